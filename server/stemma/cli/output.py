@@ -1,0 +1,23 @@
+"""Printing results. Kept light, since the merge driver uses it."""
+
+import sys
+from typing import Any
+
+import click
+
+from stemma.core.text import printable
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+
+
+def say(text: str = "", *, err: bool = False) -> None:
+    """Print text that may come from commits, records or tests."""
+    encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
+    click.echo(printable(text).encode(encoding, "replace").decode(encoding), err=err)
+
+
+def say_json(value: Any) -> None:
+    """Print dicts, lists and scalars. Callers spell them out, since the keys are public."""
+    import json
+
+    click.echo(json.dumps(value, indent=2))

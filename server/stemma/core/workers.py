@@ -1,0 +1,40 @@
+"""How lower packages ask for parallel work without knowing where it runs."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from typing import TypeVar
+
+from stemma.core.job import Job
+
+A = TypeVar("A")
+R = TypeVar("R")
+
+
+class Workers:
+    """Runs work in the calling thread. The workspace has a subclass that uses processes.
+
+    So functions must be importable, and their arguments and results must pickle. Starting
+    a process takes about 0.1 s: send batches, and do small work yourself.
+    """
+
+    count = 1
+
+    def submit(self, function: Callable[[A], R], argument: A) -> Future[R]:
+        future: Future[R] = Future()
+        try:
+            future.set_result(function(argument))
+        except Exception as error:
+            future.set_exception(error)
+        return future
+
+    def map(self, function: Callable[[A], R], arguments: Iterable[A], job: Job) -> Iterator[R]:
+        """The results, in order."""
+        futures = [self.submit(function, argument) for argument in arguments]
+        futures.reverse()
+        try:
+            while futures:
+                yield job.wait(futures[-1])
+                futures.pop()
+        finally:
+            for future in futures:
+                future.cancel()

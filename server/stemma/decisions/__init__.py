@@ -1,0 +1,1 @@
+"""Why code is as it is: lineage, records, links, confidence and staleness."""

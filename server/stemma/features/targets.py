@@ -1,0 +1,140 @@
+"""From the way a user names code to the symbol that is meant."""
+
+import difflib
+import os
+import re
+from pathlib import Path
+from urllib.parse import unquote
+
+from stemma.core.errors import StemmaError
+from stemma.core.job import Job
+from stemma.features.snapshot import Snapshot
+from stemma.syntax.files import FileSet, is_python
+from stemma.syntax.outline import Symbol, definition_at, outline
+from stemma.syntax.source import Position
+
+_ADDRESS = re.compile(r"ucxl://[^:@/]+:[^:@/]+@(?P<project>[^:@/]+):[^/]+/(?P<rest>.+)")
+_FORMS = "Give PATH::QUALNAME, PATH:LINE, a path, or a dotted or unique name."
+_CHOICES_SHOWN = 10
+
+
+def find_target(snapshot: Snapshot, text: str, job: Job, cwd: Path | None = None) -> Symbol:
+    """The one symbol that a target names. Paths may run from `cwd` or from the root."""
+    files, text = snapshot.files, text.strip()
+    if text.startswith("ucxl://"):
+        text, cwd = _without_address(files, text), None
+    if "::" in text:
+        path, _, qualname = text.partition("::")
+        return _in_file(files, _python_file(files, path, cwd), qualname.replace("::", "."))
+    if place := re.fullmatch(r"(.+?):(\d{1,9})(?::\d+)?", text):
+        return _at_line(files, _python_file(files, place[1], cwd), int(place[2]))
+    if is_python(text) or "/" in text or os.sep in text:
+        return Symbol(_python_file(files, text, cwd))
+    return _by_name(files, text, job)
+
+
+def workspace_path(files: FileSet, text: str, cwd: Path | None = None) -> str:
+    """A file or folder as a path from the root. The root itself is the empty path."""
+    for base in (cwd or files.root, files.root):
+        file = (base / text).resolve()
+        if file.is_relative_to(files.root):
+            path = "/".join(file.relative_to(files.root).parts)
+            if path in files or file.is_dir():
+                return path
+    if ((cwd or files.root) / text).exists():
+        raise StemmaError(
+            f"{text} is ignored, excluded or outside the workspace at {files.root}.",
+            fix="Check .gitignore and the `exclude` setting, or run Stemma in that file's project.",
+        )
+    namesakes = [path for path in files.paths if path.endswith(f"/{Path(text).name}")]
+    nearest = namesakes or difflib.get_close_matches(text, files.python_paths, n=3)
+    raise StemmaError(f"There is no file {text}.", fix=_suggest(nearest) or _FORMS)
+
+
+def _without_address(files: FileSet, text: str) -> str:
+    address = _ADDRESS.fullmatch(text)
+    if not address:
+        raise StemmaError(
+            f"{text} is not a whole address.",
+            fix="Write ucxl://agent:role@project:task/path#name; `any` stands for any part.",
+        )
+    if unquote(address["project"]).lower() not in ("any", files.root.name.lower()):
+        raise StemmaError(
+            f"The address is for the project {address['project']}, and this is {files.root.name}.",
+            fix="Run Stemma in that project, or write `any` for it.",
+        )
+    path, _, name = map(unquote, address["rest"].partition("#"))
+    if path == "any":
+        return name
+    return f"{path}::{name}" if name else path
+
+
+def _python_file(files: FileSet, text: str, cwd: Path | None) -> str:
+    path = workspace_path(files, text, cwd)
+    if (package := f"{path}/__init__.py".lstrip("/")) in files:
+        return package
+    if not is_python(path):
+        raise StemmaError(f"{text} is not a Python file or package.", fix=_FORMS)
+    return path
+
+
+def _in_file(files: FileSet, path: str, qualname: str) -> Symbol:
+    names = list(dict.fromkeys(d.qualname for d in outline(files.read(path))))
+    if not qualname or qualname in names:
+        return Symbol(path, qualname)
+    if found := [Symbol(path, name) for name in names if name.endswith(f".{qualname}")]:
+        return _only(qualname, found)
+    raise StemmaError(
+        f"{path} defines no `{qualname}`.",
+        fix=_suggest(difflib.get_close_matches(qualname, names, n=3))
+        or "Check the name, and that the file has no syntax error near it.",
+    )
+
+
+def _at_line(files: FileSet, path: str, line: int) -> Symbol:
+    source = files.read(path)
+    last = max(len(source.data.splitlines()), 1)
+    if not 1 <= line <= last:
+        raise StemmaError(f"{path} has no line {line}.", fix=f"Give a line from 1 to {last}.")
+    definition = definition_at(source, Position(line - 1, 0))
+    return Symbol(path, definition.qualname if definition else "")
+
+
+def _by_name(files: FileSet, dotted: str, job: Job) -> Symbol:
+    if not all(part.isidentifier() for part in dotted.split(".")):
+        raise StemmaError(f"`{dotted}` is not a target.", fix=_FORMS)
+    package, _, name = dotted.rpartition(".")
+    defines_name = re.compile(rb"(?:def|class)\s+%b\b" % name.encode())
+    exact, exported, modules = [], [], []
+    for path in files.python_paths:
+        job.checkpoint()
+        module = "." + path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+        if module.endswith(f".{dotted}"):
+            modules.append(Symbol(path))
+        if defines_name.search((source := files.read(path)).data):
+            for qualname in dict.fromkeys(d.qualname for d in outline(source)):
+                if f"{module}.{qualname}".endswith(f".{dotted}"):
+                    exact.append(Symbol(path, qualname))
+                elif dotted.endswith(f".{qualname}"):
+                    # As in `flask.Flask.run`, where a package exports what a module defines.
+                    if f".{dotted.removesuffix(qualname)}" in module:
+                        exported.append(Symbol(path, qualname))
+    if found := exact or modules or exported:
+        return _only(dotted, found)
+    where = f" in `{package}`" if package else ""
+    raise StemmaError(f"No function, class or module{where} is named `{name}`.", fix=_FORMS)
+
+
+def _only(text: str, symbols: list[Symbol]) -> Symbol:
+    if len(symbols) == 1:
+        return symbols[0]
+    choices = [str(symbol) for symbol in symbols[:_CHOICES_SHOWN]]
+    if len(symbols) > _CHOICES_SHOWN:
+        choices.append(f"and {len(symbols) - _CHOICES_SHOWN} more")
+    raise StemmaError(
+        f"`{text}` is ambiguous.", fix="Name one of these:\n  " + "\n  ".join(choices)
+    )
+
+
+def _suggest(names: list[str]) -> str:
+    return f"Did you mean {' or '.join(names[:3])}?" if names else ""

@@ -1,0 +1,58 @@
+"""A git repository, as seen from a workspace root in it."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
+
+from stemma.git.run import GitError, run_git
+
+
+class Repository(NamedTuple):
+    top: Path
+    """The top of the work tree. Commands run here, so git's paths start here."""
+    prefix: str
+    """From `top` to the workspace root: empty, or ending in a slash."""
+    git_dir: Path
+    """This work tree's own git directory."""
+    common_dir: Path
+    """The git directory that all work trees share."""
+
+    def run(self, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> bytes:
+        return run_git(self.top, *args, stdin=stdin, ok=ok)
+
+    def commit_id(self, revision: str) -> str | None:
+        """The full id of a commit, or None if there is no such commit."""
+        words = "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}"
+        return self.run("rev-parse", *words, ok=(0, 1, 128)).decode().strip() or None
+
+    def files(self) -> list[str]:
+        """The tracked and the not ignored paths, from the workspace root."""
+        words = "-z", "--cached", "--others", "--exclude-standard"
+        listing = run_git(self.top / self.prefix, "ls-files", *words)
+        return os.fsdecode(listing).split("\0")[:-1]
+
+
+def find_repository(folder: Path) -> Repository:
+    """The repository around a folder. If there is none, a GitError says why."""
+    words = "--show-toplevel", "--show-prefix", "--absolute-git-dir", "--git-common-dir"
+    try:
+        output = run_git(folder, "rev-parse", *words)
+    except GitError as error:
+        if "not a git repository" in error.message:
+            raise _no_repository(folder) from None
+        raise
+    top, prefix, git_dir, common_dir = os.fsdecode(output).split("\n")[:4]
+    # An ignored folder, such as an unpacked archive, is no part of the repository around it.
+    if prefix and b"\0" not in run_git(
+        folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--directory"
+    ):
+        raise _no_repository(folder)
+    return Repository(Path(top), prefix, Path(git_dir), (folder / common_dir).resolve())
+
+
+def _no_repository(folder: Path) -> GitError:
+    return GitError(
+        f"{folder} is not in a git repository, so it has no history.",
+        fix="Work in a clone, or run `git init` and commit.",
+    )

@@ -1,0 +1,60 @@
+"""Starting git so that a repository's configuration cannot run a program or use the network."""
+
+import os
+import subprocess
+from collections.abc import Collection
+from pathlib import Path
+
+from stemma.core.errors import StemmaError
+
+_SAFE_CONFIG = (
+    "core.fsmonitor=false",
+    f"core.hooksPath={os.devnull}",
+    "core.quotePath=false",
+    "color.ui=false",
+    "log.showSignature=false",
+    "protocol.allow=never",
+)
+_SAFE_ENVIRONMENT = {
+    "GIT_ALLOW_PROTOCOL": "",  # Stops lazy fetches on a git that is too old for the next one.
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",
+}
+_SHOWS_DIFFS = frozenset({"diff", "diff-index", "diff-tree", "log", "show"})
+
+
+class GitError(StemmaError):
+    """Git is missing, or refused."""
+
+
+def run_git(cwd: Path, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> bytes:
+    """The output of one git command. Pass `-z` where it has one, and `--` before paths.
+
+    Avoid commands that compare the work tree (`status`, `diff` with fewer than two commits,
+    `blame`): they run the repository's clean filters.
+    """
+    with start_git(cwd, *args) as process:
+        output, errors = process.communicate(stdin)
+    if process.returncode not in ok:
+        reason = errors.decode(errors="replace").strip() or f"exit status {process.returncode}"
+        raise GitError(f"`git {args[0]}` failed: {reason}")
+    return output
+
+
+def start_git(cwd: Path, command: str, *args: str) -> "subprocess.Popen[bytes]":
+    """A running git with all three streams piped, for output that is read as it comes."""
+    config = [word for setting in _SAFE_CONFIG for word in ("-c", setting)]
+    guards = ["--no-ext-diff", "--no-textconv"] if command in _SHOWS_DIFFS else []
+    try:
+        return subprocess.Popen(
+            ["git", "-C", str(cwd), "--no-pager", *config, command, *guards, *args],
+            env=os.environ | _SAFE_ENVIRONMENT,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )
+    except FileNotFoundError:
+        raise GitError("Git was not found.", fix="Install git and put it on the PATH.") from None

@@ -1,0 +1,1 @@
+"""The call graph: file facts, resolution, reachability and partitions."""

@@ -1,0 +1,1 @@
+"""The language server: convert, ask a feature, convert back."""

@@ -1,0 +1,1 @@
+"""One module for each topic. Its `register(server)` adds the topic's handlers."""

@@ -1,0 +1,1 @@
+"""Three texts and their line merge in, a value out. No git, no disk."""

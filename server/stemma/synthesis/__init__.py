@@ -1,0 +1,1 @@
+"""Patches for failing tests: fault localisation, edits and search."""

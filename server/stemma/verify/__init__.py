@@ -1,0 +1,1 @@
+"""Running and checking project code: sandbox, test runner, fuzzing and provers."""

@@ -1,0 +1,1 @@
+"""The one mutable thing: buffers, watcher and workers. Hands out snapshots."""

@@ -1,0 +1,87 @@
+"""Worker processes, for work that would hold the GIL."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any, TypeVar
+
+from stemma.core.job import Cancelled
+from stemma.core.workers import Workers
+
+A = TypeVar("A")
+R = TypeVar("R")
+
+_IDLE_SECONDS = 2.0
+_MOST_PROCESSES = 32
+
+
+class ProcessWorkers(Workers):
+    """Processes that start on demand, and exit when they are idle or their parent dies."""
+
+    def __init__(self) -> None:
+        usable = getattr(os, "sched_getaffinity", None)
+        self.count = min(len(usable(0)) if usable else os.cpu_count() or 1, _MOST_PROCESSES)
+        self._lock = threading.RLock()
+        self._pool: ProcessPoolExecutor | None = None
+        self._running = 0
+        self._idle_timer: threading.Timer | None = None
+        self._closed = False
+
+    def submit(self, function: Callable[[A], R], argument: A) -> Future[R]:
+        with self._lock:
+            if self._closed:
+                raise Cancelled
+            if self._idle_timer:
+                self._idle_timer.cancel()
+            try:
+                future = self._started_pool().submit(function, argument)
+            except BrokenProcessPool:
+                self._pool = None
+                future = self._started_pool().submit(function, argument)
+            self._running += 1
+        future.add_done_callback(self._finished)
+        return future
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            pool, self._pool = self._pool, None
+        if pool:
+            pool.shutdown(cancel_futures=True)
+
+    def _started_pool(self) -> ProcessPoolExecutor:
+        if self._pool is None:
+            # A spawned interpreter would otherwise import from its working folder: the project.
+            os.environ["PYTHONSAFEPATH"] = "1"
+            context = multiprocessing.get_context("spawn")
+            self._pool = ProcessPoolExecutor(self.count, context, initializer=_follow_parent)
+        return self._pool
+
+    def _finished(self, _future: Future[Any]) -> None:
+        with self._lock:
+            self._running -= 1
+            if not self._running:
+                self._idle_timer = threading.Timer(_IDLE_SECONDS, self._retire)
+                self._idle_timer.daemon = True
+                self._idle_timer.start()
+
+    def _retire(self) -> None:
+        with self._lock:
+            if self._running or not self._pool:
+                return
+            pool, self._pool = self._pool, None
+        pool.shutdown()
+
+
+def _follow_parent() -> None:
+    def exit_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    threading.Thread(target=exit_with_parent, daemon=True).start()
