@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from tests.support.editor import Editor
 from tests.support.project import Project
 
 
@@ -31,3 +32,11 @@ def project(tmp_path):
     project = Project(tmp_path.resolve() / "project")
     yield project
     project.close()
+
+
+@pytest.fixture
+async def editor(project):
+    """An editor on `project`. Its server starts at the first `open`, or at `start`."""
+    editor = Editor(project)
+    yield editor
+    await editor.stop()

@@ -115,10 +115,9 @@ def _by_name(files: FileSet, dotted: str, job: Job) -> Symbol:
             for qualname in dict.fromkeys(d.qualname for d in outline(source)):
                 if f"{module}.{qualname}".endswith(f".{dotted}"):
                     exact.append(Symbol(path, qualname))
-                elif dotted.endswith(f".{qualname}"):
-                    # As in `flask.Flask.run`, where a package exports what a module defines.
-                    if f".{dotted.removesuffix(qualname)}" in module:
-                        exported.append(Symbol(path, qualname))
+                # As in `flask.Flask.run`, where a package exports what a module defines.
+                elif dotted.endswith(f".{qualname}") and f".{dotted[: -len(qualname)]}" in module:
+                    exported.append(Symbol(path, qualname))
     if found := exact or modules or exported:
         return _only(dotted, found)
     where = f" in `{package}`" if package else ""

@@ -1,5 +1,6 @@
 """Keeping the call graph in step with the files."""
 
+from stemma.core.errors import StemmaError
 from stemma.core.job import Job
 from stemma.core.workers import Workers
 from stemma.graph.model import CallGraph
@@ -16,4 +17,4 @@ class GraphIndex:
 
     def update(self, files: FileSet, job: Job) -> CallGraph:
         """The graph of these files. Earlier graphs stay as they were."""
-        raise NotImplementedError
+        raise StemmaError("The call graph is not built yet.")

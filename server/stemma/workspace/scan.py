@@ -64,6 +64,18 @@ def stamp_of(file: str) -> Stamp | None:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
+def folders_below(folder: str) -> Iterator[str]:
+    """The folder and those in it, as far as they may hold source. Nothing for a file."""
+    if os.path.basename(folder) not in NEVER_SOURCE and not _is_environment(folder):
+        try:
+            inner = [e.path for e in os.scandir(folder) if e.is_dir(follow_symlinks=False)]
+        except OSError:
+            return
+        yield folder
+        for path in inner:
+            yield from folders_below(path)
+
+
 def _is_environment(folder: str) -> bool:
     return any(os.access(f"{folder}/{name}", os.F_OK) for name in _ENVIRONMENT_FILES)
 

@@ -1,6 +1,7 @@
 """The one mutable object. Edits go in; frozen snapshots come out."""
 
 import logging
+import os
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -62,7 +63,14 @@ class Workspace:
         with self._lock:
             assert self._disk, "refresh() comes first"
             if self._snapshot is None:
-                files = FileSet(self.root, self._disk.stamps, self._buffers)
+                stamps = self._disk.stamps
+                # A file that exists and has no stamp is ignored, even while it is open.
+                buffers = {
+                    path: source
+                    for path, source in self._buffers.items()
+                    if path in stamps or not os.path.lexists(self.root / path)
+                }
+                files = FileSet(self.root, stamps, buffers)
                 self._snapshot = Snapshot(
                     files=files,
                     settings=self._disk.settings,

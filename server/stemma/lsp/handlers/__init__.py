@@ -1,1 +1,1 @@
-"""One module for each topic. Its `register(server)` adds the topic's handlers."""
+"""One module for each thing that an editor asks. The server calls the `register` of each."""

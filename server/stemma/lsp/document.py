@@ -1,0 +1,48 @@
+"""A file in a snapshot, with the conversions that a handler needs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from lsprotocol import types as lsp
+
+from stemma.features.snapshot import Snapshot
+from stemma.lsp.positions import Units
+from stemma.syntax.source import Position, Source, Span
+
+
+class OpenFile(NamedTuple):
+    uri: str
+    """As the editor spells it."""
+    version: int
+
+
+@dataclass(frozen=True)
+class Document:
+    """Frozen, so any thread may use it. Where a method takes a path, it defaults to this file."""
+
+    snapshot: Snapshot
+    path: str
+    open_files: Mapping[str, OpenFile]
+    units: Units
+
+    @property
+    def source(self) -> Source:
+        return self.snapshot.files.read(self.path)
+
+    def position(self, position: lsp.Position) -> Position:
+        return self.units.position(self.source, position)
+
+    def span(self, range: lsp.Range) -> Span:
+        return Span(*self.position(range.start), *self.position(range.end))
+
+    def uri(self, path: str | None = None) -> str:
+        path = path or self.path
+        opened = self.open_files.get(path)
+        return opened.uri if opened else (self.snapshot.root / path).as_uri()
+
+    def range(self, span: Span, path: str | None = None) -> lsp.Range:
+        return self.units.range(self.snapshot.files.read(path or self.path), span)
+
+    def location(self, span: Span, path: str | None = None) -> lsp.Location:
+        return lsp.Location(uri=self.uri(path), range=self.range(span, path))

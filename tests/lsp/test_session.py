@@ -1,0 +1,21 @@
+from lsprotocol import types as lsp
+
+
+async def test_a_mistyped_editor_setting_is_named_with_the_nearest_right_one(editor):
+    await editor.start()
+    editor.client.set_configuration({"exlude": ["build"]}, section="stemma")
+    editor.client.workspace_did_change_configuration(lsp.DidChangeConfigurationParams(None))
+    await editor.until(lambda: any("Did you mean `exclude`?" in m for m in editor.messages))
+
+
+async def test_a_command_without_a_document_says_what_to_pass(editor):
+    await editor.start()
+    await editor.client.workspace_execute_command_async(lsp.ExecuteCommandParams("stemma.apply"))
+    await editor.until(lambda: any("got no document" in m for m in editor.messages))
+
+
+async def test_nothing_is_said_about_plain_statements(project, editor):
+    project.commit("Start", "#- a.py\nx = $01\n")
+    assert await editor.hover() is None
+    assert await editor.actions() == {}
+    assert await editor.diagnostics("a.py", until=lambda found: True) == []
