@@ -1,0 +1,53 @@
+import pytest
+
+from stemma.core.errors import StemmaError
+from stemma.core.job import Job
+from stemma.features.targets import find_target
+
+SHOP = """
+    #- src/shop/__init__.py
+    from shop.cart import Cart
+    #- src/shop/cart.py
+    class Cart:
+        def total(self):
+            return 0
+    #- src/shop/tax.py
+    def total(): ...
+    def rate(): ...
+"""
+
+
+@pytest.mark.parametrize(
+    ("target", "symbol"),
+    [
+        ("src/shop/cart.py::Cart.total", "src/shop/cart.py::Cart.total"),
+        ("src/shop/cart.py::Cart::total", "src/shop/cart.py::Cart.total"),
+        ("src/shop/cart.py:3", "src/shop/cart.py::Cart.total"),
+        ("src/shop/cart.py", "src/shop/cart.py"),
+        ("src/shop", "src/shop/__init__.py"),
+        ("rate", "src/shop/tax.py::rate"),
+        ("shop.tax", "src/shop/tax.py"),
+        ("shop.Cart.total", "src/shop/cart.py::Cart.total"),
+        ("ucxl://any:any@project:any/src/shop/tax.py#total", "src/shop/tax.py::total"),
+        ("ucxl://any:any@any:any/any#rate", "src/shop/tax.py::rate"),
+    ],
+)
+def test_each_form_of_target(project, target, symbol):
+    assert str(find_target(project.write(SHOP).snapshot(), target, Job())) == symbol
+
+
+@pytest.mark.parametrize(
+    ("target", "words"),
+    [
+        ("total", r"(?s)ambiguous.*cart\.py::Cart\.total.*tax\.py::total"),
+        ("src/shop/tax.py::rote", "Did you mean rate"),
+        ("tax.py::rate", r"Did you mean src/shop/tax\.py"),
+        ("src/shop/tax.py:9", "from 1 to 2"),
+        ("missing", "No function, class or module is named"),
+        ("two words", "is not a target"),
+        ("ucxl://any:any@other:any/any#rate", "for the project other"),
+    ],
+)
+def test_a_wrong_target_gets_its_remedy(project, target, words):
+    with pytest.raises(StemmaError, match=words):
+        find_target(project.write(SHOP).snapshot(), target, Job())

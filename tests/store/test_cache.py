@@ -1,0 +1,36 @@
+import contextlib
+import sqlite3
+
+from stemma.store.cache import Cache
+
+
+def test_another_process_would_find_what_was_put(tmp_path):
+    Cache(tmp_path / "c").put_many("shelf", {f"key{n}": b"%d" % n for n in range(1200)})
+    found = Cache(tmp_path / "c").get_many("shelf", [f"key{n}" for n in range(1100, 1300)])
+    assert found == {f"key{n}": b"%d" % n for n in range(1100, 1200)}
+    assert Cache(tmp_path / "c").get("other", "key1") is None
+
+
+def test_a_changed_value_is_a_miss(tmp_path):
+    cache = Cache(tmp_path / "c")
+    cache.put("shelf", "key", b"right")
+    with contextlib.closing(sqlite3.connect(cache.file)) as database, database:
+        database.execute("UPDATE entries SET value = ?", [b"wrong"])
+    assert cache.get("shelf", "key") is None
+
+
+def test_a_garbled_file_is_rebuilt_with_one_warning(tmp_path, caplog):
+    (tmp_path / "c").write_bytes(b"no database" * 500)
+    cache = Cache(tmp_path / "c")
+    assert cache.get("shelf", "key") is None
+    cache.put("shelf", "key", b"value")
+    assert cache.get("shelf", "key") == b"value"
+    assert ["being rebuilt" in message for message in caplog.messages] == [True]
+
+
+def test_a_folder_that_cannot_be_made_costs_only_speed(tmp_path, caplog):
+    (tmp_path / "file").touch()
+    cache = Cache(tmp_path / "file" / "c")
+    cache.put("shelf", "key", b"value")
+    assert cache.get("shelf", "key") is None
+    assert ["STEMMA_CACHE_DIR" in message for message in caplog.messages] == [True]
