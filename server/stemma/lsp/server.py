@@ -16,6 +16,7 @@ from stemma.lsp.document import Document
 from stemma.lsp.editor import Editor
 from stemma.lsp.folders import Folders
 from stemma.lsp.progress import Status, progress
+from stemma.lsp.protocol import Protocol, converter
 from stemma.lsp.providers import Providers
 from stemma.lsp.threads import Threads, report_failure
 from stemma.syntax.source import Position
@@ -36,7 +37,11 @@ class Server(LanguageServer):
     def __init__(self) -> None:
         # Whole texts, since pygls would apply a partial change after a form feed to the wrong line.
         super().__init__(
-            "stemma", __version__, text_document_sync_kind=lsp.TextDocumentSyncKind.Full
+            "stemma",
+            __version__,
+            text_document_sync_kind=lsp.TextDocumentSyncKind.Full,
+            protocol_cls=Protocol,
+            converter_factory=converter,
         )
         self.threads = Threads()
         self.providers = Providers()
@@ -82,7 +87,10 @@ class Server(LanguageServer):
         self.command(name)(start)
 
     def on_query(self, name: str, handler: Callable[[Call, Job], Any]) -> None:
-        """Offer a command that returns JSON. The handler runs in a thread."""
+        """Answer with JSON, as the command `stemma.x` and as the request `stemma/x`.
+
+        The handler runs in a thread.
+        """
 
         async def answer(arguments: tuple[Any, ...]) -> Any:
             call = await self._call(name, arguments)
@@ -92,6 +100,7 @@ class Server(LanguageServer):
             return await self._in_words(answer(arguments))
 
         self.command(name)(query)
+        self.on_request(name.replace(".", "/"), lambda _, params: answer((params,)))
 
     async def run_visibly(self, title: str, work: Callable[[Job], T]) -> T:
         """The result of long work in a thread, with progress and a way to cancel it."""
