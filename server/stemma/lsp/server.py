@@ -89,12 +89,14 @@ class Server(LanguageServer):
     def on_query(self, name: str, handler: Callable[[Call, Job], Any]) -> None:
         """Answer with JSON, as the command `stemma.x` and as the request `stemma/x`.
 
-        The handler runs in a thread.
+        The handler runs in a thread. An object gains `root`, the URI that its paths start from.
         """
 
         async def answer(arguments: tuple[Any, ...]) -> Any:
             call = await self._call(name, arguments)
-            return await self.threads.run(lambda job: handler(call, job))
+            result = await self.threads.run(lambda job: handler(call, job))
+            root = call.document.snapshot.root.as_uri()
+            return {"root": root, **result} if isinstance(result, dict) else result
 
         async def query(*arguments: Any) -> Any:
             return await self._in_words(answer(arguments))
