@@ -1,0 +1,31 @@
+"""How far the last decisions about a symbol can be trusted."""
+
+from collections.abc import Sequence
+
+from stemma.decisions.versions import Reason, Version
+
+WITH_RECORD = 0.9
+WITH_RATIONALE = 0.75
+UNEXPLAINED = 0.6
+WINDOW = 5
+ADJUSTMENTS = {
+    Reason.TEAM_INPUT: 0.15,
+    Reason.RETRIEVAL_ENHANCEMENT: 0.1,
+    Reason.LEARNING: 0.1,
+    Reason.ARCHITECTURE_CHANGE: -0.05,
+    Reason.BUG_DISCOVERY: -0.15,
+}
+
+
+def confidence_of(decisions: Sequence[Version], has_record: bool = False) -> float:
+    """From decisions, newest first. A trailer's figure replaces all that came before it."""
+    recent = decisions[:WINDOW]
+    explained = any(version.story.rationale for version in recent)
+    start = WITH_RECORD if has_record else WITH_RATIONALE if explained else UNEXPLAINED
+    moved = 0.0
+    for version in recent:
+        if version.story.confidence is not None:
+            start = version.story.confidence
+            break
+        moved += ADJUSTMENTS.get(version.reason, 0)
+    return round(min(max(start + moved, 0), 1), 2)
