@@ -11,6 +11,7 @@ from pygls.lsp.server import LanguageServer
 from stemma.core.atomic import write_atomically
 from stemma.core.errors import StemmaError
 from stemma.core.folders import cache_folder, workspace_key
+from stemma.core.job import Cancelled
 from stemma.core.text import printable
 from stemma.lsp.document import Document
 from stemma.lsp.folders import Folders
@@ -18,6 +19,9 @@ from stemma.lsp.text_edits import text_edits
 from stemma.syntax.edits import FileEdit, StaleEdit, write_edits
 from stemma.syntax.files import read_source
 from stemma.syntax.source import Span
+
+_DECLINED = "declined"
+"""An editor's reason when the user has seen an edit and does not want it."""
 
 
 class Editor:
@@ -102,6 +106,8 @@ class Editor:
             edit = lsp.WorkspaceEdit(changes=plain)
         params = lsp.ApplyWorkspaceEditParams(edit=edit, label=label)
         answer = await self._server.workspace_apply_edit_async(params)
+        if answer.failure_reason == _DECLINED:
+            raise Cancelled
         if not answer.applied:
             reason = f" ({answer.failure_reason})" if answer.failure_reason else ""
             raise StemmaError(

@@ -1,0 +1,48 @@
+import sys
+import venv
+
+
+def checks(project, *options):
+    return {check["name"]: check for check in project.stemma_json("doctor", *options)["checks"]}
+
+
+def test_a_sound_project_has_no_problem(project):
+    project.commit("Start", "#- a.py\n")
+    result = project.stemma("doctor", "--trust", "--python", sys.executable)
+    assert result.exit_code == 0, result.stdout
+    assert "1 commit in" in result.stdout
+    assert "with pytest" in result.stdout
+
+
+def test_an_untrusted_interpreter_is_not_started(project):
+    project.commit("Start", "#- .venv/bin/python\n#!/bin/sh\ntouch started\n")
+    (project.root / ".venv/bin/python").chmod(0o755)
+    found = checks(project)
+    assert not (project.root / "started").exists()
+    assert "--trust" in found["interpreter"]["remedy"]
+    assert "stemma trust" in found["trust"]["remedy"]
+
+
+def test_each_problem_comes_with_its_remedy(project, monkeypatch, tmp_path):
+    project.write("#- pyproject.toml\n[tool.stemma]\nexclud = []\n")
+    venv.create(tmp_path / "bare", symlinks=True)
+    monkeypatch.setenv("STEMMA_CACHE_DIR", str(project.root / "pyproject.toml" / "cache"))
+    options = "--trust", "--python", str(tmp_path / "bare")
+    found = checks(project, *options)
+    assert "git init" in found["history"]["remedy"]
+    assert "Did you mean `exclude`?" in found["settings"]["detail"]
+    assert "STEMMA_CACHE_DIR" in found["cache"]["remedy"]
+    assert "has no pytest" in found["interpreter"]["detail"]
+    assert project.stemma("doctor", *options).exit_code == 1
+
+
+def test_a_shallow_clone_is_told_how_to_deepen(project):
+    project.commit("One", "#- a.py\n")
+    project.commit("Two", "#- b.py\n")
+    project.git("fetch", "-q", "--depth=1", project.root.as_uri())
+    assert "--unshallow" in checks(project)["history"]["remedy"]
+
+
+def test_missing_git_is_named(project, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    assert "Install git" in checks(project)["git"]["remedy"]
