@@ -43,6 +43,7 @@ class Settings(Section, frozen=True):
     records: tuple[str, ...] = ()
     """Globs of decision records that lie outside the usual places."""
     jedi: bool = True
+    code_lens: bool = False
     check: CheckSettings = CheckSettings()
     merge: MergeSettings = MergeSettings()
     fix: FixSettings = FixSettings()
