@@ -1,0 +1,1 @@
+"""Decision records: finding, reading and writing them."""

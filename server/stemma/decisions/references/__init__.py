@@ -1,0 +1,1 @@
+"""What records, docstrings and comments refer to: names, paths and records."""

@@ -1,0 +1,96 @@
+"""What the Python files of a workspace define, use and cite."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from stemma.decisions.references.citations import Citation, citations_in
+from stemma.decisions.references.comments import comments_in, owner_of, words_in_code
+from stemma.syntax.outline import Symbol, outline
+from stemma.syntax.source import Source
+
+_MIGRATION = re.compile(r"(?:^|/)(?:\w*migrations/\d|(?:alembic|migrations)/versions/)")
+_TEST = re.compile(
+    r"(?:^|/)(?:tests?/|testing/|test_[^/]*$|[^/]*_tests?\.py$|(?:conftest|tests)\.py$)"
+)
+
+
+class FileNotes(NamedTuple):
+    words: str
+    """Those of its code, each between spaces. A string takes far less memory than a set."""
+    qualnames: tuple[str, ...]
+    """Without what is local to a function."""
+    citations: tuple[tuple[str, Citation], ...]
+    """Each with the qualname of the definition that makes it."""
+
+
+def notes_of(source: Source) -> FileNotes:
+    functions = {d.qualname for d in outline(source) if d.kind != "class"}
+    outer = (d.qualname for d in outline(source) if d.qualname.rpartition(".")[0] not in functions)
+    citations = tuple(
+        (owner_of(source, comment), citation)
+        for comment in comments_in(source)
+        for citation in citations_in(comment.passage)
+    )
+    words = " ".join(["", *sorted(words_in_code(source)), ""])
+    return FileNotes(words, tuple(dict.fromkeys(outer)), citations)
+
+
+def notes_of_batch(sources: Sequence[bytes]) -> list[FileNotes]:
+    return [notes_of(Source(data.decode("utf-8", "surrogatepass"))) for data in sources]
+
+
+def is_migration(path: str) -> bool:
+    """A database migration tells of the past, in its code and in its comments."""
+    return _MIGRATION.search(path) is not None
+
+
+def is_test(path: str) -> bool:
+    return _TEST.search(path) is not None
+
+
+def module_of(path: str) -> str:
+    """As in `src.shop.cart`: a module's real name is an ending of this."""
+    return path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+
+
+class Code:
+    """Never changes its answers. Threads may share it."""
+
+    def __init__(self, notes: Mapping[str, FileNotes]) -> None:
+        self.notes = notes
+
+    def named(self, name: str) -> Sequence[Symbol]:
+        return self._definitions.get(name, ())
+
+    def uses(self, word: str, path: str | None = None) -> bool:
+        """Whether the word is in a file's code, or else in any file's."""
+        if path is not None:
+            return f" {word} " in self.notes[path].words
+        return word in self._definitions or f" {word} " in self._all_words
+
+    def modules(self, dotted: str) -> list[str]:
+        """The files that a dotted name may mean."""
+        files = self._modules.get(dotted.rpartition(".")[2], ())
+        return [path for path in files if f".{module_of(path)}".endswith(f".{dotted}")]
+
+    @cached_property
+    def _definitions(self) -> dict[str, list[Symbol]]:
+        found = defaultdict(list)
+        for path, notes in self.notes.items():
+            for qualname in () if is_migration(path) else notes.qualnames:
+                found[qualname.rpartition(".")[2]].append(Symbol(path, qualname))
+        return found
+
+    @cached_property
+    def _modules(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self.notes:
+            found[module_of(path).rpartition(".")[2]].append(path)
+        return found
+
+    @cached_property
+    def _all_words(self) -> str:
+        return "".join(notes.words for path, notes in self.notes.items() if not is_migration(path))

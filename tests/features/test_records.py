@@ -1,0 +1,71 @@
+import pytest
+
+from stemma.core.errors import StemmaError
+from stemma.core.job import Job
+from stemma.features.records import find_record, linked_records
+from stemma.syntax.outline import Symbol
+from stemma.syntax.source import Source
+
+SHOP = """
+    #- shop/cart.py
+    # Kept simple on purpose: ADR 1.
+    def total(): ...
+
+    def round_total(): ...
+
+    class Cart:
+        def add(self): ...
+
+    class Wishes:
+        def add(self): ...
+    #- shop/tax.py
+    def rate(): ...
+    #- docs/adr/0001-simple.md
+    # Keep totals simple
+    #- docs/adr/0002-rounding.md
+    # Rounding
+
+    Status: accepted
+
+    `round_total` rounds once, and `Cart.add` never does. See shop/tax.py.
+"""
+
+
+def links(project, path, qualname):
+    found = linked_records(project.snapshot(), Symbol(path, qualname), Job())
+    return [(link.record.id, link.kind) for link in found]
+
+
+def test_links_by_citation_name_and_path(project):
+    project.write(SHOP)
+    assert links(project, "shop/cart.py", "total") == [("ADR-0001", "cites")]
+    assert links(project, "shop/cart.py", "round_total") == [("ADR-0002", "names")]
+    assert links(project, "shop/cart.py", "Cart.add") == [("ADR-0002", "names")]
+    assert links(project, "shop/cart.py", "Wishes.add") == []
+    assert links(project, "shop/tax.py", "rate") == [("ADR-0002", "path")]
+
+
+def test_links_follow_unsaved_edits(project):
+    project.write(SHOP)
+    assert links(project, "shop/cart.py", "Wishes.add") == []
+    project.workspace.set_buffer("docs/adr/0001-simple.md", Source("# Wishes\n\n`Wishes.add()`"))
+    assert links(project, "shop/cart.py", "Wishes.add") == [("ADR-0001", "names")]
+
+
+def test_the_command_lists_records_but_not_ignored_ones(project):
+    project.commit("Start", SHOP + "#- .gitignore\n    *-draft.md\n".replace("#-", "    #-"))
+    project.write("#- docs/adr/0003-draft.md\n# Draft\n")
+    listed = project.stemma_json("records")["records"]
+    assert [(r["id"], r["title"], r["status"]) for r in listed] == [
+        ("ADR-0001", "Keep totals simple", "unknown"),
+        ("ADR-0002", "Rounding", "accepted"),
+    ]
+    assert "ADR-0002  accepted    Rounding" in project.stemma("records").stdout
+
+
+def test_a_number_that_was_given_twice_needs_a_path(project):
+    snapshot = project.write(SHOP).write("#- docs/adr/0002-tax.md\n# Tax\n").snapshot()
+    with pytest.raises(StemmaError, match="names 2 records"):
+        find_record(snapshot, "ADR 2", Job())
+    assert find_record(snapshot, "docs/adr/0002-tax.md", Job()).title == "Tax"
+    assert find_record(snapshot, "ADR-9", Job()) is None
