@@ -30,13 +30,17 @@ class GitError(StemmaError):
     """Git is missing, or refused."""
 
 
-def run_git(cwd: Path, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> bytes:
+def run_git(
+    cwd: Path, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,), globs: bool = False
+) -> bytes:
     """The output of one git command. Pass `-z` where it has one, and `--` before paths.
+
+    Paths are taken literally, unless `globs` is set.
 
     Avoid commands that compare the work tree (`status`, `diff` with fewer than two commits,
     `blame`): they run the repository's clean filters.
     """
-    with start_git(cwd, *args) as process:
+    with start_git(cwd, *args, globs=globs) as process:
         output, errors = process.communicate(stdin)
     if process.returncode not in ok:
         reason = errors.decode(errors="replace").strip() or f"exit status {process.returncode}"
@@ -44,14 +48,16 @@ def run_git(cwd: Path, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,
     return output
 
 
-def start_git(cwd: Path, command: str, *args: str) -> "subprocess.Popen[bytes]":
+def start_git(
+    cwd: Path, command: str, *args: str, globs: bool = False
+) -> "subprocess.Popen[bytes]":
     """A running git with all three streams piped, for output that is read as it comes."""
     config = [word for setting in _SAFE_CONFIG for word in ("-c", setting)]
     guards = ["--no-ext-diff", "--no-textconv"] if command in _SHOWS_DIFFS else []
     try:
         return subprocess.Popen(
             ["git", "-C", str(cwd), "--no-pager", *config, command, *guards, *args],
-            env=os.environ | _SAFE_ENVIRONMENT,
+            env=os.environ | _SAFE_ENVIRONMENT | ({"GIT_LITERAL_PATHSPECS": "0"} if globs else {}),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
