@@ -1,0 +1,22 @@
+"""Running a project's tests with pytest, in the sandbox."""
+
+from stemma.verify.testing.outcomes import Outcome, Splice, Test, Trial, Value, Watch, spliced
+from stemma.verify.testing.report import Report, run_tests
+from stemma.verify.testing.runner import CannotCollect, NoPytest, OutOfTime, Runner, Selection
+
+__all__ = [
+    "CannotCollect",
+    "NoPytest",
+    "OutOfTime",
+    "Outcome",
+    "Report",
+    "Runner",
+    "Selection",
+    "Splice",
+    "Test",
+    "Trial",
+    "Value",
+    "Watch",
+    "run_tests",
+    "spliced",
+]

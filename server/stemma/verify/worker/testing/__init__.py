@@ -1,0 +1,1 @@
+"""A warm pytest process, which forks for each trial."""

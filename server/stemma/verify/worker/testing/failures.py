@@ -1,0 +1,53 @@
+"""What is worth knowing about a test's failure."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import traceback
+from typing import Any
+
+from ..channel import Message
+from .places import Places
+
+_FRAMES_KEPT = 12
+_CAUSES_KEPT = 3
+
+
+def describe_failure(error: BaseException, places: Places) -> Message:
+    chain = [error]
+    while (cause := chain[-1].__cause__ or chain[-1].__context__) and len(chain) < _CAUSES_KEPT:
+        chain.append(cause)
+    frames = [
+        (path, line)
+        for link in chain
+        for frame, line in traceback.walk_tb(link.__traceback__)
+        if line and (path := places.inside(frame.f_code.co_filename))
+    ]
+    distinct = list(dict.fromkeys(frames))
+    try:
+        message = str(error)[:400]
+    except Exception:
+        message = ""
+    return {
+        "error": type(error).__name__,
+        "message": message,
+        "frames": distinct[:1] + distinct[1:][-_FRAMES_KEPT:],
+    }
+
+
+def numeric_gap(left: Any, right: Any) -> float | None:
+    """By how much two numbers differ, or the first numbers that differ in two collections."""
+    with contextlib.suppress(Exception):
+        left, right = (x.expected if _is_approximate(x) else x for x in (left, right))
+        if type(left) is type(right) is dict:
+            left, right = list(left.values()), [right[key] for key in left]
+        if isinstance(left, (list, tuple)):
+            return next(numeric_gap(a, b) for a, b in zip(left, right) if a != b)
+        if math.isfinite(gap := float(left - right)):
+            return gap
+    return None
+
+
+def _is_approximate(value: object) -> bool:
+    return type(value).__name__.startswith("Approx")

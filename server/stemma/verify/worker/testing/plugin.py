@@ -1,0 +1,130 @@
+"""The pytest plugin that collects once, and then runs whichever tests Stemma asks for."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import os
+import time
+from collections import Counter
+from collections.abc import Generator
+from functools import partial
+from typing import Any
+
+import pytest
+from _pytest.assertion import util as assertions
+from _pytest.runner import runtestprotocol
+
+from ..channel import Channel, Message
+from .failures import describe_failure, numeric_gap
+from .limits import Emit, Limiter, run_forked
+from .places import Places
+from .swap import CannotSwap, Swapper
+from .tracing import Tracer
+
+
+class Plugin:
+    def __init__(self, channel: Channel, root: str, forks: bool) -> None:
+        self._channel, self._forks = channel, forks
+        self._places = Places(root)
+        self._collection_errors: list[Message] = []
+        self._items: list[pytest.Item] = []
+        self._outcome: Message = {}
+        self._gap: float | None = None
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_load_initial_conftests(
+        self, early_config: Any, args: list[str]
+    ) -> Generator[None, Any, None]:
+        """Turn off what a project's options may have turned on: other tracers and processes."""
+        known = early_config.known_args_namespace
+        if hasattr(known, "no_cov"):
+            known.no_cov = True
+            args.append("--no-cov")
+        if hasattr(known, "numprocesses"):
+            args.append("-n0")
+        yield
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self._collection_errors.append({"id": report.nodeid, "text": report.longreprtext})
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> None:
+        self._items = session.items
+        tests = self._listing()
+        self._channel.send(
+            {"tests": tests, "errors": self._collection_errors, "forks": self._forks}
+        )
+        swapper = Swapper(self._places)
+        gc.freeze()  # Or a collection in a fork would copy every page.
+        for request in self._channel:
+            for trial in request["trials"]:
+                swapper.prepare(trial["splices"])
+                work = partial(self._run_trial, trial, swapper)
+                if self._forks:
+                    outcomes = run_forked(work, [limit for _, limit in trial["steps"]])
+                    self._channel.send({"outcomes": outcomes, "is_last": True})
+                else:
+                    work(lambda outcome: self._channel.send({"outcomes": [outcome]}))
+                    self._channel.send({"outcomes": [], "is_last": True})
+        os._exit(0)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self, item: Any, nextitem: pytest.Item | None) -> bool:
+        # Rendering a failure takes far longer than most tests.
+        item.repr_failure = item._repr_failure_py = lambda *_, **__: ""
+        assertions._reprcompare = self._note_comparison
+        for report in runtestprotocol(item, log=False, nextitem=nextitem):
+            self.pytest_runtest_logreport(report)
+        return True
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self, call: Any) -> Generator[None, Any, None]:
+        report = (yield).get_result()
+        if report.failed and call.excinfo and "error" not in self._outcome:
+            self._outcome.update(describe_failure(call.excinfo.value, self._places))
+            self._outcome["gap"] = self._gap
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        """Subtests report here by themselves."""
+        if report.failed:
+            self._outcome["status"] = "failed"
+            self._outcome.setdefault("message", report.longreprtext[-300:])
+        elif report.skipped and self._outcome["status"] == "passed":
+            self._outcome["status"] = "skipped"
+
+    def _note_comparison(self, operator: str, left: object, right: object) -> None:
+        self._gap = numeric_gap(left, right) if operator == "==" else None
+
+    def _listing(self) -> list[Message]:
+        seen: Counter[str] = Counter()
+        tests = []
+        for item in self._items:
+            path = self._places.inside(str(item.path)) or str(item.path)
+            name = f"{path}::{item.nodeid.partition('::')[2]}"
+            seen[name] += 1
+            unique = name if seen[name] == 1 else f"{name} #{seen[name]}"
+            tests.append({"id": unique, "path": path, "line": (item.location[1] or 0) + 1})
+        return tests
+
+    def _run_trial(self, trial: Message, swapper: Swapper, emit: Emit) -> None:
+        try:
+            swapper.apply(trial["splices"])
+        except (SyntaxError, ValueError) as error:
+            return emit({"status": "invalid", "message": str(error)})
+        except CannotSwap:
+            return emit({"status": "unswappable"})
+        items = [self._items[index] for index, _ in trial["steps"]]
+        for item, after, (_, limit) in zip(items, [*items[1:], None], trial["steps"]):
+            tracer = Tracer(self._places, trial["watch"]) if trial["watch"] is not None else None
+            self._outcome, self._gap = {"status": "passed"}, None
+            began = time.process_time()
+            limiter = Limiter(limit, self._forks, emit, tracer.findings if tracer else None)
+            with limiter, tracer or contextlib.nullcontext():
+                item.ihook.pytest_runtest_protocol(item=item, nextitem=after)
+            self._outcome["seconds"] = time.process_time() - began
+            emit({**self._outcome, **(tracer.findings() if tracer else {})})
+            if trial["stops_early"] and self._outcome["status"] != "passed":
+                break
+        return None
