@@ -48,8 +48,8 @@ def kameda_labels(nodes: Sequence[int], arcs: Sequence[Arc]) -> dict[int, Label]
     after: dict[int, Sequence[int]] = {c: ends or (_SINK,) for c, ends in enumerate(successors)}
     entries = sorted(after.keys() - {end for ends in successors for end in ends})
     after |= {_SOURCE: [*entries, _SINK], _SINK: ()}
-    is_planar, embedding = nx.check_planarity(nx.Graph(after))
-    if not is_planar:
+    _, embedding = nx.check_planarity(nx.Graph((a, b) for a, ends in after.items() for b in ends))
+    if not isinstance(embedding, nx.PlanarEmbedding):
         return None
     fans = {
         node: _fan(list(embedding.neighbors_cw_order(node)), ends) for node, ends in after.items()

@@ -1,0 +1,99 @@
+"""What holds code together, as weights for the spectral cut.
+
+Calls alone give parts that nobody would recognise: a few helpers tie everything to everything,
+and much code has no known caller. So a call counts for less the more callers its callee has,
+and each symbol is also tied, through nodes without size, to its class, file and folders.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+
+from stemma.graph.partitions.scopes import Scope, scopes_of
+from stemma.syntax.outline import Symbol
+
+SURE = 0.7
+"""The confidence from which a call counts for cycles, tangles and reach."""
+
+LARGEST_CYCLE = 24
+"""A longer cycle is cut like other code: most projects have one that spans their core."""
+
+_CLASS_TIE, _FILE_TIE = 0.8, 0.5
+_GROWTH = 0.75  # A scope's tie to the next grows more slowly than the code in it.
+
+
+class Call(NamedTuple):
+    """Between two symbols, by their numbers."""
+
+    caller: int
+    callee: int
+    confidence: float
+
+
+class Web(NamedTuple):
+    """An undirected graph in which each cycle of calls is one node."""
+
+    weights: csr_array
+    sizes: np.ndarray
+    """How many members each node stands for."""
+    nodes: np.ndarray
+    """Of each member."""
+
+
+class Ties:
+    def __init__(self, symbols: Sequence[Symbol], calls: Sequence[Call]) -> None:
+        size = len(symbols)
+        table = np.array(calls, dtype=float).reshape(-1, 3)
+        (callers, callees), confidence = table[:, :2].T.astype(np.int32), table[:, 2]
+        fan_in = np.bincount(callees, confidence, size).clip(min=1)
+        fan_out = np.bincount(callers, confidence, size).clip(min=1)
+        weight = 2 * confidence**2 / (fan_in[callees] ** 0.5 * fan_out[callers] ** 0.25)
+        self._calls = csr_array((weight, (callers, callees)), shape=(size, size))
+        sure = confidence >= SURE
+        self._sure = csr_array((weight[sure], (callers[sure], callees[sure])), shape=(size, size))
+        self._number_scopes([scopes_of(symbol) for symbol in symbols])
+
+    def web(self, members: np.ndarray) -> Web:
+        nodes = self._cycles(members)
+        calls = self._calls[members][:, members].tocoo()
+        scopes, counts = np.unique(self._within[members].indices, return_counts=True)
+        first_scope = nodes.max() + 1
+
+        def node_of(scope: np.ndarray) -> np.ndarray:
+            return np.asarray(first_scope + np.searchsorted(scopes, scope))
+
+        inner = self._outer[scopes] >= 0
+        tails = np.concatenate([nodes[calls.row], nodes, node_of(scopes[inner])])
+        heads = np.concatenate(
+            [nodes[calls.col], node_of(self._home[members]), node_of(self._outer[scopes[inner]])]
+        )
+        upward = (self._strength[scopes] * counts**_GROWTH)[inner]
+        weight = np.concatenate([calls.data, np.ones(len(members)), upward])
+        size, kept = first_scope + len(scopes), tails != heads
+        one_way = csr_array((weight[kept], (tails[kept], heads[kept])), shape=(size, size))
+        return Web(one_way + one_way.T, np.bincount(nodes, minlength=size), nodes)
+
+    def _cycles(self, members: np.ndarray) -> np.ndarray:
+        """A node for each member, which those of a short cycle share."""
+        _, cycle = connected_components(self._sure[members][:, members], connection="strong")
+        _, first, lengths = np.unique(cycle, return_index=True, return_counts=True)
+        leader = np.where(lengths[cycle] <= LARGEST_CYCLE, first[cycle], np.arange(len(members)))
+        return np.unique(leader, return_inverse=True)[1]
+
+    def _number_scopes(self, chains: list[list[Scope]]) -> None:
+        # A symbol is at home in the innermost scope that holds more than itself.
+        holders = {scope for chain in chains for scope in chain[:-1]}
+        chains = [c if c[-1] in holders or not c[-1].names else c[:-1] for c in chains]
+        outer = {s: around for c in chains for around, s in zip([None, *c], c, strict=False)}
+        number = {scope: place for place, scope in enumerate(outer)}
+        self._outer = np.array([number[around] if around else -1 for around in outer.values()])
+        self._strength = np.array([_CLASS_TIE if scope.names else _FILE_TIE for scope in outer])
+        self._home = np.array([number[chain[-1]] for chain in chains])
+        columns = [number[scope] for chain in chains for scope in chain]
+        starts = np.cumsum([0, *map(len, chains)])
+        self._within = csr_array(
+            (np.ones(len(columns)), columns, starts), shape=(len(chains), len(outer))
+        )
