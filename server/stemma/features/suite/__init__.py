@@ -1,0 +1,1 @@
+"""The project's tests as pytest would collect them, read without running any code."""
