@@ -76,9 +76,9 @@ def _halve(ties: Ties, members: np.ndarray) -> np.ndarray | None:
     if count > 1:
         return _largest_components(component[web.nodes])
     cut = fiedler_cut(web.weights, web.sizes)
-    if cut.connectivity >= TIGHT and len(members) <= LARGEST_WHOLE:
-        return None
-    return np.asarray(cut.side[web.nodes])
+    side = np.asarray(cut.side[web.nodes])
+    is_loose = cut.connectivity < TIGHT or ties.is_seam(members, side)
+    return side if is_loose or len(members) > LARGEST_WHOLE else None
 
 
 def _largest_components(component: np.ndarray) -> np.ndarray:

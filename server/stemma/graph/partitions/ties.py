@@ -22,6 +22,7 @@ LARGEST_CYCLE = 24
 """A longer cycle is cut like other code: most projects have one that spans their core."""
 
 _CLASS_TIE, _FILE_TIE = 0.8, 0.5
+_SEAM = 0.1  # Of the weight of the calls within either side.
 _GROWTH = 0.75  # A scope's tie to the next grows more slowly than the code in it.
 
 
@@ -75,6 +76,12 @@ class Ties:
         size, kept = first_scope + len(scopes), tails != heads
         one_way = csr_array((weight[kept], (tails[kept], heads[kept])), shape=(size, size))
         return Web(one_way + one_way.T, np.bincount(nodes, minlength=size), nodes)
+
+    def is_seam(self, members: np.ndarray, side: np.ndarray) -> bool:
+        """Whether the calls alone, whatever the files say, fall into these two sides."""
+        calls = self._calls[members][:, members].tocoo()
+        one, across, other = np.bincount(side[calls.row] * 1 + side[calls.col], calls.data, 3)
+        return bool(across < _SEAM * min(one, other))
 
     def _cycles(self, members: np.ndarray) -> np.ndarray:
         """A node for each member, which those of a short cycle share."""
