@@ -116,6 +116,14 @@ class Editor:
         params = lsp.ExecuteCommandParams(command.command, command.arguments)
         return await self.client.workspace_execute_command_async(params)
 
+    async def execute(self, name, path=None, at=None, **options):
+        """Run a command or a query at a place."""
+        document, position = await self.place(path, at)
+        where = {"line": position.line, "character": position.character}
+        argument = {"textDocument": {"uri": document.uri}, "position": where, **options}
+        params = lsp.ExecuteCommandParams(name, [argument])
+        return await self.client.workspace_execute_command_async(params)
+
     async def apply(self, action):
         """Run an action, and wait until it has changed a buffer."""
         before = dict(self.buffers)
