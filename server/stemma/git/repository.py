@@ -1,6 +1,7 @@
 """A git repository, as seen from a workspace root in it."""
 
 import os
+import posixpath
 from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
@@ -25,6 +26,16 @@ class Repository(NamedTuple):
         """The full id of a commit, or None if there is no such commit."""
         words = "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}"
         return self.run("rev-parse", *words, ok=(0, 1, 128)).decode().strip() or None
+
+    def path_from_root(self, path: bytes) -> str:
+        """One of git's paths, as it is reached from the workspace root."""
+        text = os.fsdecode(path)
+        if text.startswith(self.prefix):
+            return text.removeprefix(self.prefix)
+        return "../" * self.prefix.count("/") + text
+
+    def path_from_top(self, path: str) -> str:
+        return posixpath.normpath(self.prefix + path)
 
     def files(self) -> list[str]:
         """The tracked and the not ignored paths, from the workspace root."""

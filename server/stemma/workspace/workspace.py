@@ -149,7 +149,11 @@ class Workspace:
                 )
             )
         before = self._disk.history if self._disk else None
-        if isinstance(before, History) and (before.repository, before.head) == (repository, head):
+        if (
+            isinstance(before, History)
+            and (before.repository, before.head) == (repository, head)
+            and before.is_current()
+        ):
             return before
         return History(repository, head, self._cache, self._workers)
 

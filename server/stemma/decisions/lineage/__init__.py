@@ -1,0 +1,1 @@
+"""Following a definition back through edits, renames and moves."""

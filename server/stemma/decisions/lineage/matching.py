@@ -1,0 +1,49 @@
+"""Whether a definition that came is one that went."""
+
+from typing import NamedTuple
+
+from stemma.syntax.shapes import Shape, likeness
+
+_TELLING_SIZE = 10
+"""With fewer token pairs, code is like too much other code."""
+
+
+class Evidence(NamedTuple):
+    """What speaks for a match, beside the code."""
+
+    same_name: bool
+    same_owner: bool = False
+    """They are members of one class, as far as its own lineage goes."""
+    same_file: bool = False
+    is_only_namesake: bool = False
+    """No other definition of that name came or went."""
+
+
+def resemblance(old: Shape, new: Shape) -> float:
+    """From 0 to 1, by code and by docstring."""
+    if old.behaviour == new.behaviour:
+        return 1
+    code, prose = (
+        likeness(old.code_pairs, new.code_pairs),
+        likeness(old.prose_pairs, new.prose_pairs),
+    )
+    is_documented = min(len(old.prose_pairs), len(new.prose_pairs)) >= _TELLING_SIZE
+    return max(code, 0.3 * code + 0.7 * prose if is_documented else 0.7 * code + 0.3 * prose)
+
+
+def is_telling(shape: Shape) -> bool:
+    return len(shape.code_pairs) + len(shape.prose_pairs) >= _TELLING_SIZE
+
+
+def match_score(old: Shape, new: Shape, evidence: Evidence) -> float:
+    """Above 0 for a match, and higher for a better one."""
+    same_name, same_owner, same_file, is_only_namesake = evidence
+    is_near = same_owner or same_file
+    if same_name:
+        needed = -0.1 if same_owner else 0.15 if is_only_namesake else 0.5
+    elif is_telling(old) and is_telling(new):
+        needed = 0.45 if is_near else 0.6
+    else:
+        needed = 0.99 if is_near and new.code_pairs else 1
+    found = resemblance(old, new)
+    return found + 0.4 * same_name + 0.2 * same_owner + 0.1 * same_file if found > needed else 0

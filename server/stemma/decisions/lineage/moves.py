@@ -1,0 +1,196 @@
+"""Where a definition came from, when it appears under a new name or in a new place."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from stemma.decisions.lineage.archive import Archive, Piece
+from stemma.decisions.lineage.files import path_likeness, renamed_from
+from stemma.decisions.lineage.matching import Evidence, is_telling, match_score, resemblance
+from stemma.git.commit import FileChange
+from stemma.git.objects import blobs_at, changes_between
+from stemma.syntax.files import is_python
+
+_SAME = 0.8
+_NEARBY_COMMITS = 10
+_NEARBY_FILES = 30
+
+
+class Place(NamedTuple):
+    """A definition in the tree of one commit."""
+
+    piece: Piece
+    position: int
+
+
+class Turnover:
+    """The definitions that came, went and changed between a commit and a parent."""
+
+    def __init__(self, archive: Archive, changes: Sequence[FileChange]) -> None:
+        edits = list(archive.all_edits(changes))
+        self.came = [new for old, new in edits if new and new.qualname and not old]
+        self.went = [old for old, new in edits if old and old.qualname and not new]
+        self.changed = [(old, new) for old, new in edits if old and new and new.qualname]
+        self.namesakes = Counter(piece.name for piece in (*self.came, *self.went))
+
+
+class Moves:
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+        self._log = archive.log
+        self._changes: dict[tuple[int, int], list[FileChange]] = {}
+        self._turnovers: dict[tuple[int, int], Turnover] = {}
+
+    def former_place(self, piece: Piece, position: int, parent: int) -> Place | None:
+        """Of a definition that a commit has and its parent has not. None if it is new."""
+        ids = self._log.ids
+
+        def search() -> tuple[Piece, str] | None:
+            if found := self._in_same_commit(piece, position, parent):
+                return found, ids[parent]
+            if piece.qualname and len(self._log.parents[position]) == 1:
+                place = self._removed_earlier(piece, position) or self._removed_later(
+                    piece, position
+                )
+                return place and (place.piece, ids[place.position])
+            return None
+
+        key = f"{ids[position]} {ids[parent]} {piece.path}::{piece.qualname}"
+        found = self._archive.remembered("moves", key, search)
+        if found and found[1] in self._log:
+            return Place(found[0], self._log.positions[found[1]])
+        return None
+
+    def turnover(self, position: int, parent: int) -> Turnover:
+        if (position, parent) not in self._turnovers:
+            changes = self._changes_of(position, parent)
+            self._turnovers[position, parent] = Turnover(self._archive, changes)
+        return self._turnovers[position, parent]
+
+    def nearby(self, position: int, step: int) -> Iterator[int]:
+        """The small commits that the same author made just before (step 1) or after (step -1)."""
+        log = self._log
+        author = log.commit(log.ids[position]).email
+        for other in range(position + step, position + step * (_NEARBY_COMMITS + 1), step):
+            if (
+                0 <= other < len(log.ids)
+                and len(log.parents[other]) == 1
+                and log.commit(log.ids[other]).email == author
+                and log.breadth(log.ids[other]) <= _NEARBY_FILES
+                and log.reaches(min(position, other), max(position, other))
+            ):
+                yield other
+
+    def _changes_of(self, position: int, parent: int) -> list[FileChange]:
+        if (position, parent) not in self._changes:
+            log, repository = self._log, self._archive.repository
+            self._changes[position, parent] = (
+                log.changes(log.ids[position])
+                if len(log.parents[position]) == 1
+                else changes_between(repository, log.ids[parent], log.ids[position])
+            )
+        return self._changes[position, parent]
+
+    def _in_same_commit(self, piece: Piece, position: int, parent: int) -> Piece | None:
+        archive, changes = self._archive, self._changes_of(position, parent)
+        own = next((change for change in changes if change.path == piece.path), None)
+        former_path = piece.path
+        # Most moves are of whole files, which need no look at the rest of a large commit.
+        if own and not own.before and (former := self._former_file(own, position, parent)):
+            former_path = former.path
+            edit = archive.edits(former, [piece.qualname]).get(piece.qualname)
+            if edit and edit.before and not (edit.after and piece.qualname):
+                return edit.before
+        if not piece.qualname:
+            return None
+        turnover = self.turnover(position, parent)
+        owner = self._former_owner(piece, position, parent)
+
+        def score(old: Piece, new: Piece = piece) -> float:
+            if old.is_container != new.is_container:
+                return 0
+            is_special = old.name.startswith("__") and old.name.endswith("__")
+            evidence = Evidence(
+                same_name=old.name == new.name,
+                same_owner=(old.path, old.owner) == owner and new.owner == piece.owner,
+                same_file=old.path in (former_path, new.path),
+                is_only_namesake=turnover.namesakes[old.name] == 2 and not is_special,
+            )
+            found = match_score(archive.shape(old), archive.shape(new), evidence)
+            return found and found + 0.05 * path_likeness(old.path, new.path)
+
+        namesakes = [old for old in turnover.went if old.name == piece.name]
+        for candidates in (namesakes, turnover.went):
+            for best, old in sorted(((score(old), old) for old in candidates), reverse=True):
+                if not best:
+                    break
+                # One definition may be split in two under its name, but is renamed only once.
+                rivals = () if old.name == piece.name else turnover.came
+                if not any(score(old, new) > best for new in rivals if new != piece):
+                    return old
+        return self._left_as_stub(piece, turnover)
+
+    def _former_file(self, added: FileChange, position: int, parent: int) -> FileChange | None:
+        changes = [c for c in self._changes_of(position, parent) if is_python(c.path)]
+        key = f"{self._log.ids[position]} {self._log.ids[parent]} {added.path}"
+        return self._archive.remembered(
+            "renames", key, lambda: renamed_from(self._archive, added, changes)
+        )
+
+    def _former_owner(self, piece: Piece, position: int, parent: int) -> tuple[str, str] | None:
+        if not piece.owner:
+            return None
+        for new in self.turnover(position, parent).came:
+            if (new.path, new.qualname) == (piece.path, piece.owner):
+                place = self.former_place(new, position, parent)
+                return place and (place.piece.path, place.piece.qualname)
+        return piece.path, piece.owner
+
+    def _left_as_stub(self, piece: Piece, turnover: Turnover) -> Piece | None:
+        """The same name elsewhere, whose code moved here while a wrapper stayed behind."""
+        shape = self._archive.shape
+        for old, stub in turnover.changed:
+            if old.name.strip("_") == piece.name.strip("_") and old.path != piece.path:
+                kept = resemblance(shape(old), shape(piece))
+                if kept >= _SAME and kept > resemblance(shape(old), shape(stub)):
+                    return old
+        return None
+
+    def _removed_earlier(self, piece: Piece, position: int) -> Place | None:
+        """Removed by one commit and put back by another: soon and anywhere, or in the same file."""
+        log = self._log
+        for other in self.nearby(position, 1):
+            if old := self._removed_namesake(piece, other):
+                return Place(old, log.parents[other][0])
+        for touch in log.touches(piece.path):
+            if touch.position > position and len(touch.befores) == 1 and touch.befores[0]:
+                change = FileChange(piece.path, touch.befores[0], touch.after)
+                edit = self._archive.edits(change, [piece.qualname]).get(piece.qualname)
+                if edit and edit.before and not edit.after and self._is_same(edit.before, piece):
+                    if log.reaches(position, touch.position):
+                        return Place(edit.before, log.parents[touch.position][0])
+                    return None
+        return None
+
+    def _removed_later(self, piece: Piece, position: int) -> Place | None:
+        """Copied by one commit, while one soon after it removes the original."""
+        archive, parent = self._archive, self._log.parents[position][0]
+        for other in self.nearby(position, -1):
+            if old := self._removed_namesake(piece, other):
+                blob = blobs_at(archive.repository, self._log.ids[parent], old.path).get(old.path)
+                if blob and (original := archive.piece(old.path, blob, old.qualname)):
+                    return Place(original, parent)
+        return None
+
+    def _removed_namesake(self, piece: Piece, position: int) -> Piece | None:
+        turnover = self.turnover(position, self._log.parents[position][0])
+        if not any(new.name == piece.name for new in turnover.came):
+            for old in turnover.went:
+                if old.name == piece.name and self._is_same(old, piece):
+                    return old
+        return None
+
+    def _is_same(self, old: Piece, new: Piece) -> bool:
+        before, after = self._archive.shape(old), self._archive.shape(new)
+        is_told_apart = is_telling(after) or old.qualname == new.qualname
+        return is_told_apart and resemblance(before, after) >= _SAME

@@ -1,0 +1,85 @@
+"""Lineages for the definitions of a commit: from the cache, else by walking."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from stemma.core.job import Job
+from stemma.decisions.lineage.archive import Archive
+from stemma.decisions.lineage.assembly import assemble
+from stemma.decisions.lineage.walk import trace
+from stemma.decisions.versions import Lineage
+from stemma.git.forge import Forge
+from stemma.git.log import Log, read_log
+from stemma.git.objects import MissingObject
+from stemma.git.repository import Repository
+from stemma.store.cache import Cache
+from stemma.syntax.outline import Symbol
+
+_LOGS = "history.logs"
+
+
+class Setting(NamedTuple):
+    """All that a lineage depends on, beside the commits."""
+
+    repository: Repository
+    stamp: str
+    forge: Forge | None
+    ignored: frozenset[str]
+
+
+class Batch(NamedTuple):
+    """Work for another process."""
+
+    setting: Setting
+    head: str
+    cache: Cache
+    symbols: list[Symbol]
+    blobs: Mapping[str, str]
+
+
+def load_log(setting: Setting, head: str, cache: Cache, keep: bool = True) -> Log:
+    """The cache holds the last log, to which a commit, checkout or rebase adds only what is new."""
+    stored = cache.get(_LOGS, setting.stamp)
+    log = Log.loads(setting.repository, stored) if stored else None
+    if log is None or log.ids[0] != head:
+        log = read_log(setting.repository, head, log)
+        if keep or not stored:
+            cache.put(_LOGS, setting.stamp, log.dumps())
+    return log
+
+
+def trace_batch(batch: Batch) -> dict[Symbol, Lineage]:
+    log = _workers_log(batch.setting, batch.head, batch.cache.file)
+    with Archive(batch.setting.repository, log, batch.cache, Job()) as archive:
+        return lineages_of(archive, batch.setting, batch.symbols, batch.blobs)
+
+
+def lineages_of(
+    archive: Archive, setting: Setting, symbols: Iterable[Symbol], blobs: Mapping[str, str]
+) -> dict[Symbol, Lineage]:
+    """Of those that are in `blobs`, the files of the newest commit."""
+    pieces, lineages = {}, {}
+    for symbol in symbols:
+        try:
+            if piece := archive.piece(symbol.path, blobs[symbol.path], symbol.qualname):
+                pieces[symbol] = piece
+        except MissingObject as error:
+            lineages[symbol] = Lineage(symbol, (), str(error))
+    for symbol, found in trace(archive, pieces).items():
+        lineages[symbol] = assemble(archive, symbol, found, setting.forge, setting.ignored)
+    return lineages
+
+
+def by_file(symbols: Iterable[Symbol]) -> dict[str, list[Symbol]]:
+    files = defaultdict(list)
+    for symbol in symbols:
+        files[symbol.path].append(symbol)
+    return files
+
+
+@lru_cache(maxsize=1)
+def _workers_log(setting: Setting, head: str, cache_file: Path) -> Log:
+    return load_log(setting, head, Cache(cache_file), keep=False)

@@ -1,0 +1,1 @@
+"""What commits say about themselves. Everything is quoted, nothing invented."""

@@ -1,0 +1,104 @@
+"""Taking a commit message apart into its summary, its prose, its trailers and its references."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from stemma.decisions.versions import Reference
+from stemma.git.forge import Forge
+
+_TRAILER = re.compile(
+    r"(?:decision-)?(reason|scope|confidence|rationale)\s*:\s*(.*)"
+    r"|([\w-]+-(?:by|id|to|on)|cc|refs?|see(?:-also)?|link|bug|issue|closes|fixes|resolves)\s*:\s(.*)",
+    re.IGNORECASE,
+)
+_NUMBER = r"(?:[\w.-]+/[\w.-]+)?(?:#|gh-)\d+"
+_ONLY_LINKS = re.compile(
+    r"(?:(?:this|it|also|and|partial(?:ly)?|should|fix(?:e[sd])?|close[sd]?|resolve[sd]?|refs?|see"
+    rf"|relate[sd]|to|part|of|for|issues?|pr|bug)\b|{_NUMBER}|https?://\S+|[\W_])*+",
+    re.IGNORECASE,
+)
+_BOOKKEEPING = re.compile(
+    r"\(cherry[ -]picked from|This reverts commit [0-9a-f]+[.,]?\s*(reversing)?$|changes made to "
+    r"|See merge request|# |Merge (remote-tracking )?branch|for more information, see",
+    re.IGNORECASE,
+)
+_END_OF_PROSE = re.compile(r"^(?:--HG--|-{3,}|(?:# )?Conflicts:)\s*$", re.MULTILINE)
+_BULLET = re.compile(r"\s{0,3}[-*+]\s+")
+_TICKET = rf"(?:(?:fix(?:e[sd])?|close[sd]?|refs?|see|issue|resolves)\b:?\s*)*{_NUMBER}"
+_LEADING_TICKET = re.compile(rf"^(?:{_TICKET}[,\s]*)+(?::|--?)\s+", re.IGNORECASE)
+_TRAILING_TICKET = re.compile(
+    rf"(?:\s*\((?:{_TICKET}[,\s]*)+\)|[.,;]\s+{_TICKET}|\s+(?=fixes|closes|refs){_TICKET})\.?$",
+    re.IGNORECASE,
+)
+_REFERENCE = re.compile(
+    r"(?P<cve>\bCVE-\d{4}-\d{4,})|(?P<advisory>\bGHSA(?:-[a-z0-9]{4}){3})"
+    r"|(?P<url>https://[\w.-]+/[\w./-]+/(?:issues|pull|merge_requests)/(?P<linked>\d+))"
+    r"|(?P<pull>(?:pull request |\bPR ?)#|merge request [\w./-]*!|:pr:`#?)(?P<pulled>\d+)"
+    r"|(?:(?<![\w/&])#|\b(?:gh|GH)-|(?<=issue)#|:issue:`#?)(?P<issue>[1-9]\d{0,6})\b"
+)
+
+
+class Message(NamedTuple):
+    summary: str
+    paragraphs: tuple[str, ...]
+    """Each on one line. An item of a list is a paragraph."""
+    trailers: Mapping[str, str]
+    """By lower-case key."""
+
+
+def read_message(text: str) -> Message:
+    subject, *lines = _END_OF_PROSE.split(text)[0].splitlines() or [""]
+    # A first sentence that is wrapped goes on in the next line.
+    while lines and _continues(subject, lines[0]):
+        subject = f"{subject.rstrip()} {lines.pop(0).strip()}"
+    blocks: list[tuple[str | None, list[str]]] = [(None, [])]
+    for line in lines:
+        if trailer := _TRAILER.fullmatch(line):
+            blocks.append(((trailer[1] or trailer[3]).lower(), [trailer[2] or trailer[4] or ""]))
+        elif not line.strip() or _BOOKKEEPING.match(line) or _is_only_links(line, blocks[-1][1]):
+            blocks.append((None, []))
+        elif bullet := _BULLET.match(line):
+            blocks.append((None, [line[bullet.end() :]]))
+        else:
+            blocks[-1][1].append(line)
+    joined = [(key, " ".join(" ".join(block).split())) for key, block in blocks if block]
+    return Message(
+        summary=without_tickets(subject.strip()),
+        paragraphs=tuple(paragraph for key, paragraph in joined if key is None),
+        trailers={key: value for key, value in joined if key},
+    )
+
+
+def without_tickets(text: str) -> str:
+    """References are listed apart."""
+    shorter = _LEADING_TICKET.sub("", text)
+    while (ticket := _TRAILING_TICKET.search(shorter)) and ticket.start():
+        shorter = shorter[: ticket.start()]
+    return shorter.rstrip(" .") or text
+
+
+def references_in(text: str, forge: Forge | None) -> Iterator[Reference]:
+    for found in _REFERENCE.finditer(text):
+        if found["cve"]:
+            yield Reference(found[0], f"https://www.cve.org/CVERecord?id={found[0]}")
+        elif found["advisory"]:
+            yield Reference(found[0], f"https://github.com/advisories/{found[0]}")
+        elif found["url"]:
+            is_ours = forge and found[0].lower().startswith(forge.url.lower() + "/")
+            project = "" if is_ours else found[0].replace("/-/", "/").split("/")[-3]
+            yield Reference(f"{project}#{found['linked']}", found[0])
+        else:
+            number = found["pulled"] or found["issue"]
+            sign = "!" if (found["pull"] or "").endswith("!") else "#"
+            yield Reference(sign + number, forge and forge.number_url(number, bool(found["pull"])))
+
+
+def _continues(subject: str, line: str) -> bool:
+    is_open = len(subject) >= 55 and not subject.rstrip().endswith((".", ")"))
+    return is_open and len(subject) < 200 and line[:1].islower() and not _ONLY_LINKS.fullmatch(line)
+
+
+def _is_only_links(line: str, paragraph: list[str]) -> bool:
+    is_sentence_end = bool(paragraph) and not re.search(r"\d", line)
+    return not is_sentence_end and bool(_ONLY_LINKS.fullmatch(line))

@@ -1,0 +1,146 @@
+"""A commit's story, from its message, its changelog lines and the merge that brought it in."""
+
+import contextlib
+import re
+from collections.abc import Collection, Iterable, Sequence
+from typing import get_args
+
+from stemma.core.text import one_line
+from stemma.decisions.lineage.archive import Archive
+from stemma.decisions.stories.changelog import Entry, added_entries, without_markup
+from stemma.decisions.stories.messages import Message, read_message, references_in, without_tickets
+from stemma.decisions.stories.reasons import reason_of, stated_reason
+from stemma.decisions.versions import Rationale, Scope, Story
+from stemma.git.commit import Commit
+from stemma.git.forge import Forge
+from stemma.git.objects import MissingObject
+
+_LONGEST_QUOTE = 400
+_LONGEST_BRANCH = 30
+_PULL_REQUEST = re.compile(r"pull request #\d|merge request \S*!\d|\(#\d+\)$|Merged PR \d", re.M)
+_MERGE_SUBJECT = re.compile(r"Merged? (pull request|branch|in |remote)")
+_EXPLAINS = re.compile(
+    r"\b(because|since|so that|otherwise|in order to|avoid|prevent|caus(e|ing)|previously"
+    r"|no longer|instead|allows?|needed|the (problem|reason)|due to|breaks?|broke|fail)",
+    re.IGNORECASE,
+)
+_FILLER = frozenset(
+    re.findall(
+        r"\w+",
+        "the and for that this with from not now are was has have when use used add added adds fix "
+        "fixed fixes more some minor small few wip update updated updates change changed changes "
+        "review comments feedback address addressed apply suggestions code tests test cleanup "
+        "fixup tweak tweaks again self none true false bug issue",
+    )
+)
+
+
+def story_of(
+    archive: Archive, commit: Commit, forge: Forge | None, names: Collection[str] = ()
+) -> Story:
+    """Of several passages it quotes the one that speaks of the names."""
+    message = read_message(commit.message)
+    merge, branch = _pull_request(archive, commit)
+    request = _request_message(merge or commit)
+    summary = message.summary
+    if request and (not merge or not _words(summary)):
+        summary = request.summary
+    topic = _words(" ".join(names))
+    entry = _entry(archive, commit, branch, _words(summary), topic)
+    entry_text = without_tickets(without_markup(entry.text))
+    stated = message.trailers.get("rationale")
+    if not stated and not stated_reason(message):
+        stated = message.trailers.get("reason")
+    request_texts = (*request.paragraphs, request.summary) if request else ()
+    quotes = [
+        Rationale(stated or "", "trailer"),
+        Rationale(_passage(message.paragraphs, summary, topic), "commit"),
+        Rationale(_passage([entry_text], summary, topic), "changelog"),
+        Rationale(_passage(request_texts, summary, topic), "merge"),
+    ]
+    cited = [commit.message, merge.message if merge else "", entry.text]
+    references = {r.label: r for text in cited for r in references_in(text, forge)}
+    return Story(
+        summary=one_line(summary) or "(no message)",
+        rationale=next(
+            (Rationale(one_line(text, _LONGEST_QUOTE), source) for text, source in quotes if text),
+            None,
+        ),
+        reason=reason_of(message, commit.subject, entry.text, entry.section),
+        references=tuple(references.values()),
+        url=forge and forge.commit_url(commit.id),
+        scope=_stated_scope(message),
+        confidence=_stated_confidence(message),
+    )
+
+
+def _pull_request(archive: Archive, commit: Commit) -> tuple[Commit | None, list[str]]:
+    """Merges between long-lived branches say nothing about a commit."""
+    if found := archive.log.merge_of(commit.id):
+        merge, branch = archive.log.commit(found[0]), found[1]
+        if _PULL_REQUEST.search(merge.message) and len(branch) <= _LONGEST_BRANCH:
+            return merge, branch
+    return None, []
+
+
+def _request_message(merge: Commit) -> Message | None:
+    """The title and description of a pull request, without the forge's own first line."""
+    if len(merge.parents) < 2:
+        return None
+    text = (
+        merge.message.partition("\n")[2] if _MERGE_SUBJECT.match(merge.message) else merge.message
+    )
+    message = read_message(text.strip())
+    return message if message.summary else None
+
+
+def _entry(
+    archive: Archive, commit: Commit, branch: list[str], summary: set[str], topic: set[str]
+) -> Entry:
+    def fit(entry: Entry) -> int:
+        words = _words(entry.text)
+        return 2 * len(words & topic) + len(words & summary)
+
+    with contextlib.suppress(MissingObject):
+        entries = added_entries(archive, commit.id) or [
+            entry
+            for other in branch
+            if len(archive.log.parents[archive.log.positions[other]]) == 1
+            for entry in added_entries(archive, other)
+        ]
+        if entries and (fit(best := max(entries, key=fit)) or len(entries) == 1):
+            return best
+    return Entry("", "")
+
+
+def _passage(paragraphs: Sequence[str], summary: str, topic: set[str]) -> str:
+    """The paragraph that best says why, among those that say more than the summary."""
+    known = _words(summary)
+
+    def merit(paragraph: str) -> int:
+        return 2 * bool(_EXPLAINS.search(paragraph)) + min(len(_words(paragraph) & topic), 2)
+
+    telling = [p for p in paragraphs if len(_words(p) - known) >= 3 and _is_prose(p)]
+    return max(telling, key=merit, default="")
+
+
+def _is_prose(paragraph: str) -> bool:
+    words = paragraph.split()
+    return 2 * sum(word.strip(".,;:()").isalpha() for word in words) >= len(words) >= 4
+
+
+def _words(text: str) -> set[str]:
+    """Cut short, so that the forms of a word are equal."""
+    found: Iterable[str] = re.findall(r"[^\W\d_]{3,}", text.lower())
+    return {word[:6].removesuffix("s") for word in found if word not in _FILLER}
+
+
+def _stated_scope(message: Message) -> Scope | None:
+    stated = message.trailers.get("scope", "").lower()
+    return next((scope for scope in get_args(Scope) if scope == stated), None)
+
+
+def _stated_confidence(message: Message) -> float | None:
+    stated = re.fullmatch(r"(\d*\.?\d+)\s*(%?)", message.trailers.get("confidence", ""), re.ASCII)
+    figure = stated and float(stated[1]) / (100 if stated[2] else 1)
+    return figure if figure is not None and figure <= 1 else None

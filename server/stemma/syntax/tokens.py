@@ -1,0 +1,233 @@
+"""Code as a list of tokens that leaves out whatever cannot change what it does.
+
+Gone are layout, comments, docstrings, annotations and casts, and the differences between old and
+new spellings that upgrade tools rewrite.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+
+from tree_sitter import Node
+
+from stemma.syntax.parse import text_of
+from stemma.syntax.strings import string_parts
+
+OPEN, CLOSE = "\x01", "\x02"
+"""A token that starts with one of these marks where a node starts or ends."""
+
+Item = Node | str
+
+_SILENT = frozenset(
+    {"(", ")", "[", "]", "{", "}", ",", ":", ";", "->", "as"}
+    | {"comment", "line_continuation", "pass_statement", "type", "type_parameter"}
+    | {"future_import_statement", "type_alias_statement"}
+)
+_TRANSPARENT = frozenset(
+    {"parenthesized_expression", "typed_parameter", "as_pattern", "as_pattern_target"}
+    | {"with_clause", "module", "decorated_definition"}
+)
+_SAME_NODES = {
+    "expression_list": "tuple",
+    "pattern_list": "tuple",
+    "tuple_pattern": "tuple",
+    "typed_default_parameter": "default_parameter",
+}
+_SAME_NAMES = {"IOError": "OSError", "EnvironmentError": "OSError", "<>": "!="}
+_TYPING_MODULE = re.compile(r"typing(_extensions)?|collections\.abc|_typeshed.*")
+_TYPING_DECORATOR = re.compile(r"@(\w+\.)?(final|override|no_type_check)\s*(#.*)?")
+_TYPING_VALUE = re.compile(r"(\w+\.)?(TypeVar|ParamSpec|TypeVarTuple)\(")
+_OVERLOAD = re.compile(r"@(\w+\.)?overload\b")
+_CASTS = frozenset({"cast", "t.cast", "typing.cast"})
+
+
+class Tokens:
+    """Of a function with its overloads and accessors, or of a class or module."""
+
+    def __init__(self, root: Node, is_function: bool) -> None:
+        self.words: list[str] = []
+        self.docstrings: list[str] = []
+        self.raises: list[str] = []
+        self.imports: set[str] = set()
+        """The names that a module imports. Their order and their source are left out."""
+        self._locals: set[str] = set()
+        self._not_locals: set[str] = set()
+        self._is_function = is_function
+        stack: list[Item] = [root]
+        while stack:
+            item = stack.pop()
+            if isinstance(item, str):
+                self.words.append(item)
+            elif (kind := item.type) not in _SILENT:
+                stack += reversed(_RULES.get(kind, Tokens._plain)(self, item))
+
+    def with_locals_numbered(self) -> list[str]:
+        names = self._locals - self._not_locals if self._is_function else set()
+        numbers: dict[str, str] = {}
+        return [
+            numbers.setdefault(word, f"${len(numbers)}") if word in names else word
+            for word in self.words
+        ]
+
+    def _plain(self, node: Node, children: Sequence[Item] | None = None) -> Sequence[Item]:
+        kind = node.type
+        if children is None and not (children := node.children):
+            word = text_of(node)
+            return [_SAME_NAMES.get(word, word)] if word or kind == "block" else []
+        if kind in _TRANSPARENT:
+            return children
+        return [OPEN + _SAME_NODES.get(kind, kind), *children, CLOSE]
+
+    def _block(self, node: Node) -> Sequence[Item]:
+        return self._plain(node, node.children)
+
+    def _statement(self, node: Node) -> Sequence[Item]:
+        first = node.children[0]
+        if node.child_count > 1:
+            return [OPEN + "tuple", *node.children, CLOSE]
+        if first.type in ("string", "concatenated_string"):
+            before = node.prev_named_sibling
+            while before and before.type == "comment":
+                before = before.prev_named_sibling
+            if before is None:
+                self.docstrings.append(re.sub(r"^[rRuU]+", "", text_of(first)))
+            return []
+        return [] if first.type == "ellipsis" else [first]
+
+    def _definition(self, node: Node) -> Sequence[Item]:
+        """Without its name, unless it is nested, so that a rename is no change of behaviour."""
+        name, bases = node.child_by_field_name("name"), node.child_by_field_name("superclasses")
+        children: list[Item] = [child for child in node.children if child not in (name, bases)]
+        if bases:
+            children += [base for base in map(_base, bases.named_children) if base]
+        if name and _is_nested(node):
+            self._locals.add(text_of(name))
+            children.append(name)
+        return self._plain(node, children)
+
+    def _decorated(self, node: Node) -> Sequence[Item]:
+        decorators = [text_of(child) for child in node.children[:-1]]
+        if any(map(_OVERLOAD.match, decorators)):
+            return []
+        pairs = zip(node.children, decorators, strict=False)
+        return [
+            *(c for c, text in pairs if not _TYPING_DECORATOR.fullmatch(text)),
+            node.children[-1],
+        ]
+
+    def _parameters(self, node: Node) -> Sequence[Item]:
+        for parameter in node.named_children:
+            if name := re.match(r"(\**)(\w+)", text_of(parameter)):
+                # Callers cannot name `*args` or `**options`.
+                (self._locals if name[1] else self._not_locals).add(name[2])
+        return self._plain(node)
+
+    def _assignment(self, node: Node) -> Sequence[Item]:
+        value = node.child_by_field_name("right")
+        if value is None and self._is_function:
+            return []
+        if value and not self._is_function and _TYPING_VALUE.match(text_of(value)):
+            return []
+        return self._binding(node)
+
+    def _binding(self, node: Node) -> Sequence[Item]:
+        targets = [node.child_by_field_name("left") or node.named_child(0)]
+        while targets:
+            if (target := targets.pop()) and target.type == "identifier":
+                self._locals.add(text_of(target))
+            elif target and target.type not in ("attribute", "subscript"):
+                targets += target.named_children
+        return self._plain(node)
+
+    def _shared_names(self, node: Node) -> Sequence[Item]:
+        self._not_locals.update(map(text_of, node.named_children))
+        return self._plain(node)
+
+    def _attribute(self, node: Node) -> Sequence[Item]:
+        return [node.children[0], "." + text_of(node.children[-1])]
+
+    def _keyword(self, node: Node) -> Sequence[Item]:
+        return [text_of(node.children[0]) + "=", *node.children[2:]]
+
+    def _slice(self, node: Node) -> Sequence[Item]:
+        return self._plain(node, [":" if child.type == ":" else child for child in node.children])
+
+    def _number(self, node: Node) -> Sequence[Item]:
+        return [text_of(node).lower().replace("_", "").removesuffix("l")]
+
+    def _string(self, node: Node) -> Sequence[Item]:
+        parts = string_parts(node)
+        return self._plain(node) if parts is None else [OPEN + "string", *parts, CLOSE]
+
+    def _call(self, node: Node) -> Sequence[Item]:
+        function, arguments = node.children[0], node.children[-1]
+        name = text_of(function)
+        values = [value for value in arguments.named_children if value.type != "comment"]
+        if name in _CASTS and len(values) == 2:
+            return values[1:]
+        if name == "super" and (not values or text_of(values[-1]) in ("self", "cls")):
+            return ["super"]
+        if name == "set" and arguments.type == "generator_expression":
+            return [OPEN + "set_comprehension", *arguments.children, CLOSE]
+        if name == "set" and len(values) == 1 and values[0].type in ("list", "tuple"):
+            return [OPEN + "set", *values[0].children, CLOSE]
+        return self._string(node) if name.endswith("format") else self._plain(node)
+
+    def _raise(self, node: Node) -> Sequence[Item]:
+        if name := re.match(r"raise\s+(?:\w+\.)*([A-Z]\w*)", text_of(node)):
+            self.raises.append(_SAME_NAMES.get(name[1], name[1]))
+        return self._plain(node)
+
+    def _if(self, node: Node) -> Sequence[Item]:
+        if re.fullmatch(r"(\w+\.)?TYPE_CHECKING", text_of(node.children[1])):
+            otherwise = node.child_by_field_name("alternative")
+            return otherwise.children[-1].children if otherwise else []
+        return self._plain(node)
+
+    def _import(self, node: Node) -> Sequence[Item]:
+        module = node.child_by_field_name("module_name")
+        if not (module and _TYPING_MODULE.fullmatch(text_of(module))):
+            names = (text_of(name).split() for name in node.children_by_field_name("name"))
+            self.imports.update(n[-1] for n in names if not _TYPING_MODULE.fullmatch(n[0]))
+        return []
+
+
+_RULES: dict[str, Callable[[Tokens, Node], Sequence[Item]]] = {
+    "as_pattern_target": Tokens._binding,
+    "assignment": Tokens._assignment,
+    "attribute": Tokens._attribute,
+    "binary_operator": Tokens._string,
+    "block": Tokens._block,
+    "call": Tokens._call,
+    "class_definition": Tokens._definition,
+    "concatenated_string": Tokens._string,
+    "decorated_definition": Tokens._decorated,
+    "expression_statement": Tokens._statement,
+    "float": Tokens._number,
+    "for_in_clause": Tokens._binding,
+    "for_statement": Tokens._binding,
+    "function_definition": Tokens._definition,
+    "global_statement": Tokens._shared_names,
+    "if_statement": Tokens._if,
+    "import_from_statement": Tokens._import,
+    "import_statement": Tokens._import,
+    "integer": Tokens._number,
+    "keyword_argument": Tokens._keyword,
+    "named_expression": Tokens._binding,
+    "parameters": Tokens._parameters,
+    "raise_statement": Tokens._raise,
+    "slice": Tokens._slice,
+    "string": Tokens._string,
+}
+
+
+def _base(node: Node) -> Node | None:
+    if node.type == "subscript":
+        node = node.children[0]
+    return None if text_of(node).rpartition(".")[2] in ("object", "Generic") else node
+
+
+def _is_nested(node: Node) -> bool:
+    parent = node.parent
+    if parent and parent.type == "decorated_definition":
+        parent = parent.parent
+    return parent is not None and parent.type == "block"
