@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from threadpoolctl import threadpool_limits
+
 from stemma.core.job import Job
 from stemma.graph.condensation import Arc, condense
 from stemma.graph.partitions.flow import Address, Flow
@@ -44,7 +46,8 @@ class Part:
 
 def partition(name: str, symbols: Sequence[Symbol], calls: Sequence[Call], job: Job) -> Part:
     """The whole, under the given name. The same input always gives the same parts."""
-    root = split(Ties(symbols, calls), len(symbols), job)
+    with threadpool_limits(1):  # On many small matrices, threads only wait for each other.
+        root = split(Ties(symbols, calls), len(symbols), job)
     arcs = [(caller, callee) for caller, callee, confidence in calls if confidence >= SURE]
     return _Describer(Namer(symbols, calls), Flow(root, arcs), job).part(root, (), name, arcs)
 

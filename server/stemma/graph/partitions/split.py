@@ -10,10 +10,11 @@ from stemma.core.job import Job
 from stemma.graph.partitions.spectral import fiedler_cut
 from stemma.graph.partitions.ties import Ties
 
-SMALLEST_TO_SPLIT = 10
+SMALLEST_TO_SPLIT = 10, 25
+"""In a small project and in a large one, where more levels would cost more than they tell."""
 TIGHT = 0.1
 """The connectivity from which a group stays whole, unless it is too large to read."""
-LARGEST_WHOLE = 60
+LARGEST_WHOLE = 45
 """Also the size up to which a part counts as small."""
 
 _MOST_GROUPS = 9
@@ -30,6 +31,7 @@ class Group(NamedTuple):
 def split(ties: Ties, size: int, job: Job) -> Group:
     """All the symbols, as a tree in which the larger groups come first."""
     done = 0
+    smallest = int(np.clip(size / 20, *SMALLEST_TO_SPLIT))
 
     def grow(members: np.ndarray, pieces: list[np.ndarray]) -> Group:
         nonlocal done
@@ -37,14 +39,14 @@ def split(ties: Ties, size: int, job: Job) -> Group:
         if len(pieces) == 1:
             done += len(members)
             return Group(members.tolist(), [])
-        groups = [grow(piece, _pieces(ties, piece, _MOST_GROUPS)) for piece in pieces]
+        groups = [grow(piece, _pieces(ties, piece, smallest, _MOST_GROUPS)) for piece in pieces]
         return Group(members.tolist(), groups)
 
     everything = np.arange(size)
-    return grow(everything, _pieces(ties, everything, _MOST_GROUPS_AT_THE_TOP))
+    return grow(everything, _pieces(ties, everything, smallest, _MOST_GROUPS_AT_THE_TOP))
 
 
-def _pieces(ties: Ties, members: np.ndarray, most: int) -> list[np.ndarray]:
+def _pieces(ties: Ties, members: np.ndarray, smallest: int, most: int) -> list[np.ndarray]:
     """Halve the largest piece again and again: a tree of halves alone is too deep to read."""
     whole: list[_Queued] = []
     waiting = [_queued(members)]
@@ -53,7 +55,7 @@ def _pieces(ties: Ties, members: np.ndarray, most: int) -> list[np.ndarray]:
         if len(piece) * most < len(members) and len(whole) + len(waiting) > 2:
             break
         heapq.heappop(waiting)
-        if (side := _halve(ties, piece)) is None:
+        if len(piece) < smallest or (side := _halve(ties, piece)) is None:
             whole.append(_queued(piece))
         else:
             heapq.heappush(waiting, _queued(piece[side]))
@@ -67,8 +69,6 @@ def _queued(members: np.ndarray) -> _Queued:
 
 def _halve(ties: Ties, members: np.ndarray) -> np.ndarray | None:
     """Which members go to one side, or None if they stay together."""
-    if len(members) < SMALLEST_TO_SPLIT:
-        return None
     web = ties.web(members)
     if np.count_nonzero(web.sizes) == 1:
         return None

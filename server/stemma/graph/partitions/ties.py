@@ -44,7 +44,18 @@ class Web(NamedTuple):
     """Of each member."""
 
 
+class _Calls(NamedTuple):
+    """Between some members, by their places among them."""
+
+    callers: np.ndarray
+    callees: np.ndarray
+    weight: np.ndarray
+    is_sure: np.ndarray
+
+
 class Ties:
+    """Members are numbers of symbols, in rising order."""
+
     def __init__(self, symbols: Sequence[Symbol], calls: Sequence[Call]) -> None:
         size = len(symbols)
         table = np.array(calls, dtype=float).reshape(-1, 3)
@@ -52,14 +63,13 @@ class Ties:
         fan_in = np.bincount(callees, confidence, size).clip(min=1)
         fan_out = np.bincount(callers, confidence, size).clip(min=1)
         weight = 2 * confidence**2 / (fan_in[callees] ** 0.5 * fan_out[callers] ** 0.25)
-        self._calls = csr_array((weight, (callers, callees)), shape=(size, size))
-        sure = confidence >= SURE
-        self._sure = csr_array((weight[sure], (callers[sure], callees[sure])), shape=(size, size))
+        self._weight, self._is_sure = weight, confidence >= SURE
+        self._callers, self._callees, self._size = callers, callees, size
         self._number_scopes([scopes_of(symbol) for symbol in symbols])
 
     def web(self, members: np.ndarray) -> Web:
-        nodes = self._cycles(members)
-        calls = self._calls[members][:, members].tocoo()
+        calls = self._among(members)
+        nodes = _cycles(len(members), calls)
         scopes, counts = np.unique(self._within[members].indices, return_counts=True)
         first_scope = nodes.max() + 1
 
@@ -67,28 +77,35 @@ class Ties:
             return np.asarray(first_scope + np.searchsorted(scopes, scope))
 
         inner = self._outer[scopes] >= 0
-        tails = np.concatenate([nodes[calls.row], nodes, node_of(scopes[inner])])
+        tails = np.concatenate([nodes[calls.callers], nodes, node_of(scopes[inner])])
         heads = np.concatenate(
-            [nodes[calls.col], node_of(self._home[members]), node_of(self._outer[scopes[inner]])]
+            [
+                nodes[calls.callees],
+                node_of(self._home[members]),
+                node_of(self._outer[scopes[inner]]),
+            ]
         )
         upward = (self._strength[scopes] * counts**_GROWTH)[inner]
-        weight = np.concatenate([calls.data, np.ones(len(members)), upward])
+        weight = np.concatenate([calls.weight, np.ones(len(members)), upward])
         size, kept = first_scope + len(scopes), tails != heads
         one_way = csr_array((weight[kept], (tails[kept], heads[kept])), shape=(size, size))
         return Web(one_way + one_way.T, np.bincount(nodes, minlength=size), nodes)
 
     def is_seam(self, members: np.ndarray, side: np.ndarray) -> bool:
         """Whether the calls alone, whatever the files say, fall into these two sides."""
-        calls = self._calls[members][:, members].tocoo()
-        one, across, other = np.bincount(side[calls.row] * 1 + side[calls.col], calls.data, 3)
+        calls = self._among(members)
+        one, across, other = np.bincount(
+            side[calls.callers] * 1 + side[calls.callees], calls.weight, 3
+        )
         return bool(across < _SEAM * min(one, other))
 
-    def _cycles(self, members: np.ndarray) -> np.ndarray:
-        """A node for each member, which those of a short cycle share."""
-        _, cycle = connected_components(self._sure[members][:, members], connection="strong")
-        _, first, lengths = np.unique(cycle, return_index=True, return_counts=True)
-        leader = np.where(lengths[cycle] <= LARGEST_CYCLE, first[cycle], np.arange(len(members)))
-        return np.unique(leader, return_inverse=True)[1]
+    def _among(self, members: np.ndarray) -> _Calls:
+        is_member = np.zeros(self._size, bool)
+        is_member[members] = True
+        kept = np.flatnonzero(is_member.take(self._callers))
+        kept = kept[is_member[self._callees[kept]]]
+        callers, callees = np.searchsorted(members, [self._callers[kept], self._callees[kept]])
+        return _Calls(callers, callees, self._weight[kept], self._is_sure[kept])
 
     def _number_scopes(self, chains: list[list[Scope]]) -> None:
         # A symbol is at home in the innermost scope that holds more than itself.
@@ -104,3 +121,13 @@ class Ties:
         self._within = csr_array(
             (np.ones(len(columns)), columns, starts), shape=(len(chains), len(outer))
         )
+
+
+def _cycles(size: int, calls: _Calls) -> np.ndarray:
+    """A node for each member, which those of a short cycle share."""
+    callers, callees, weight = (column[calls.is_sure] for column in calls[:3])
+    sure = csr_array((weight, (callers, callees)), shape=(size, size))
+    _, cycle = connected_components(sure, connection="strong")
+    _, first, lengths = np.unique(cycle, return_index=True, return_counts=True)
+    leader = np.where(lengths[cycle] <= LARGEST_CYCLE, first[cycle], np.arange(size))
+    return np.unique(leader, return_inverse=True)[1]
