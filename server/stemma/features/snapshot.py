@@ -30,6 +30,8 @@ class Snapshot:
     workers: Workers
     start_graph: Callable[[], Future[CallGraph]]
     """Starts bringing the index up to these files, once. See `graph`."""
+    memory: dict[type, Any] = field(default_factory=dict, repr=False)
+    """Shared by all snapshots of a workspace. See `kept`."""
     _derived: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -44,6 +46,11 @@ class Snapshot:
         if isinstance(self.history, StemmaError):
             raise StemmaError(self.history.message, self.history.fix)
         return self.history
+
+    def kept(self, kind: type[T]) -> T:
+        """The workspace's one instance of a class, for work that later snapshots can reuse."""
+        instance: T = self.memory.get(kind) or self.memory.setdefault(kind, kind())
+        return instance
 
     def derived(self, compute: Callable[["Snapshot", Job], T], job: Job) -> T:
         """The result of `compute(self, job)`, which is kept as long as the snapshot."""

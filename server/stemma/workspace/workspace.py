@@ -57,6 +57,7 @@ class Workspace:
         self._disk: _Disk | None = None
         self._buffers: Mapping[str, Source] = {}
         self._snapshot: Snapshot | None = None
+        self._memory: dict[type, Any] = {}
         self._problems_told: set[str] = set()
 
     def snapshot(self) -> Snapshot:
@@ -79,6 +80,7 @@ class Workspace:
                     cache=self._cache,
                     workers=self._workers,
                     start_graph=self._graph_starter(files),
+                    memory=self._memory,
                 )
             return self._snapshot
 
