@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from stemma.syntax.files import read_source
+from stemma.syntax.source import Source
 from stemma.verify import worker
 from stemma.verify.interpreter import Interpreter
 from stemma.verify.sandbox import bubblewrap
@@ -43,6 +45,11 @@ class Sandbox:
         if self.isolation == "bubblewrap":
             return f"{self.interpreter}, under bubblewrap"
         return f"{self.interpreter}, in a temporary copy, with the network and your files in reach"
+
+    def read(self, path: str, overlay: Overlay | None = None) -> Source:
+        """A file as a child with this overlay sees it. Empty if it is absent."""
+        files = {**self.overlay, **(overlay or {})}
+        return Source.decode(files[path] or b"") if path in files else read_source(self.root / path)
 
     def start(
         self, script: str, overlay: Overlay | None = None, *, readable: Sequence[Path] = ()

@@ -15,7 +15,8 @@ GREETING = b"stemma-worker-ready\n"
 class Channel:
     """Takes over stdin and stdout. From then on the project reads nothing and prints to stderr."""
 
-    def __init__(self) -> None:
+    def __init__(self, isolation: str) -> None:
+        self.isolation = isolation
         self._incoming = os.fdopen(os.dup(0), "rb")
         self._outgoing = os.dup(1)
         nothing = os.open(os.devnull, os.O_RDONLY)

@@ -20,7 +20,7 @@ def start() -> None:
     del sys.argv[1:]
     if isolation == "copy":
         stay_behind_as_keeper()
-    channel = Channel()
+    channel = Channel(isolation)
     setup = channel.receive()
     for path in setup["absent"]:
         with contextlib.suppress(OSError):

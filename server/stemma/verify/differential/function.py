@@ -1,0 +1,169 @@
+"""One function in several versions: running inputs, and searching for one that tells."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from stemma.core.errors import StemmaError
+from stemma.syntax.outline import Symbol
+from stemma.verify.differential.bench import Bench
+from stemma.verify.differential.costs import Costs
+from stemma.verify.differential.guess import Guesses
+from stemma.verify.differential.inputs import Input
+from stemma.verify.differential.outcomes import Row
+from stemma.verify.differential.plan import Plan
+from stemma.verify.differential.shrink import simpler_inputs
+from stemma.verify.sandbox import Overlay, Sandbox
+
+Test = Callable[[Row], bool]
+"""Says whether a row is a finding. Masking a field must never make it one."""
+
+_BATCH = 8
+_DRAWN_AT_ONCE = 200
+_ALWAYS_REPEATED = 3
+_MOST_SHRINKS = 400
+
+
+class CannotRun(StemmaError):
+    def __init__(self, symbol: Symbol, reason: str) -> None:
+        super().__init__(
+            f"{symbol} cannot be run: {reason.rstrip('.')}.",
+            fix="It must import in the project's interpreter (--python), and have annotations "
+            "or a test that calls it.",
+        )
+        self.reason = reason
+
+
+@dataclass
+class Found:
+    row: Row | None = None
+    tried: int = 0
+    ran: int = 0
+    """The inputs on which versions could be compared and one returned. 0 means unchecked."""
+    unstable: set[str] = field(default_factory=set)
+    """The fields that were not compared, since they change from run to run."""
+    obstacle: str = ""
+    """What came of the first input that did not count as run."""
+    unconfirmed: Row | None = None
+    """A finding that there was no time left to replay."""
+
+    def count(self, row: Row) -> None:
+        fit = [outcome for outcome in row.outcomes.values() if outcome.kind != "unfit"]
+        is_compared = len(fit) >= min(2, len(row.outcomes)) and bool(row.fields)
+        self.tried += 1
+        self.unstable.update(row.unstable)
+        if is_compared and any(outcome.kind == "returned" for outcome in fit):
+            self.ran += 1
+        elif not self.obstacle:
+            worst = max(row.outcomes.values(), key=lambda outcome: outcome.kind != "returned")
+            what = "gives another result each time" if worst.kind == "returned" else worst
+            self.obstacle = f"`{row.input}` {what}"
+
+
+@dataclass(frozen=True)
+class Function:
+    symbols: Mapping[str, Symbol]
+    """Where it is in each version."""
+    plan: Plan
+    guesses: Guesses
+    """The types that were found by trial, by the name of the parameter."""
+    _bench: Bench
+
+    @property
+    def missing(self) -> Mapping[str, str]:
+        """The versions in which it cannot be called, and why."""
+        return self._bench.missing
+
+    @property
+    def sandbox(self) -> Sandbox:
+        return self._bench.runners.sandbox
+
+    @property
+    def overlays(self) -> Mapping[str, Overlay]:
+        return self._bench.runners.overlays
+
+    def inputs(self, count: int = 100) -> list[Input]:
+        return self.plan.inputs(count)
+
+    def run(self, inputs: Sequence[Input], seconds: float = 10) -> list[Row]:
+        """A row for each input that there is time for, without what changes from run to run."""
+        deadline = time.monotonic() + seconds
+        rows: list[Row] = []
+        for start in range(0, len(inputs), _BATCH):
+            batch = self._bench.rows(inputs[start : start + _BATCH], deadline)
+            rows += self._bench.settled(batch, deadline)
+        return rows
+
+    def find(self, test: Test, count: int = 100, seconds: float = 10) -> Found:
+        """The first finding among that many inputs, made as simple as time allows."""
+        deadline = time.monotonic() + seconds
+        found = Found()
+        for first in self._first_runs(count, deadline):
+            is_repeated = test(first) or found.tried < _ALWAYS_REPEATED or found.unstable
+            row = next(self._bench.settled([first], deadline), None) if is_repeated else first
+            if row and test(row):
+                row = self._confirmed(row, test, deadline)
+            if row is None:
+                found.unconfirmed = first if test(first) else None
+                break
+            found.count(row)
+            if test(row):
+                found.row = row
+                break
+        return found
+
+    def confirm(self, given: Input, test: Test, seconds: float = 10) -> Row | None:
+        """The finding that an input from elsewhere leads to, if it really is one."""
+        deadline = time.monotonic() + seconds
+        for row in filter(test, self._bench.settled(self._bench.rows([given], deadline), deadline)):
+            if (confirmed := self._confirmed(row, test, deadline)) and test(confirmed):
+                return confirmed
+        return None
+
+    def _first_runs(self, count: int, deadline: float) -> Iterator[Row]:
+        costs, known = Costs(), set[Input]()
+        size = 1  # Batches grow while nothing times out.
+        for seed in range(-(-count // _DRAWN_AT_ONCE)):
+            drawn = self.plan.inputs(min(count - len(known), _DRAWN_AT_ONCE), seed)
+            inputs = (given for given in drawn if given not in known and costs.allow(given))
+            while batch := list(islice(inputs, size)):
+                if not (rows := self._bench.rows(batch, deadline)):
+                    return
+                for row in rows:
+                    costs.note(row)
+                    yield row
+                is_slow = any(o.kind == "timeout" for row in rows for o in row.outcomes.values())
+                size = 1 if is_slow else min(size + 1, _BATCH)
+            if known.issuperset(drawn):
+                return
+            known.update(drawn)
+
+    def _confirmed(self, row: Row, test: Test, deadline: float) -> Row | None:
+        """The replayed row, which may no longer be a finding. None if time ran out."""
+        simplest = self._shrunk(row, test, (time.monotonic() + deadline) / 2)
+        replayed = None
+        for replayed in self._bench.replayed([simplest, row], deadline):
+            if test(replayed):
+                break
+        return replayed
+
+    def _shrunk(self, row: Row, test: Test, deadline: float) -> Row:
+        tried, fixed = {row.input}, self.plan.fixed_values
+        while len(tried) < _MOST_SHRINKS:
+            untried = (given for given in simpler_inputs(row.input, fixed) if given not in tried)
+            if not (rows := self._bench.rows(list(islice(untried, _BATCH // 2)), deadline)):
+                break
+            for simpler in rows:
+                tried.add(simpler.input)
+                # Or it would slip into a duller finding: an input that merely does not fit.
+                if _unfit(simpler) != _unfit(row) or not test(simpler):
+                    continue
+                if passing := next(filter(test, self._bench.settled([simpler], deadline)), None):
+                    row = passing
+                    break
+        return row
+
+
+def _unfit(row: Row) -> set[str]:
+    return {name for name, outcome in row.outcomes.items() if outcome.kind == "unfit"}

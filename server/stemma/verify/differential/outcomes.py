@@ -1,0 +1,156 @@
+"""What came of an input in each version, field by field."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from stemma.verify.differential.inputs import Input
+from stemma.verify.worker.observe import HOLE
+
+Route = tuple[str, ...]
+"""A variable, then the keys of the parts that lead down from it."""
+
+RESULT = "result"
+
+_PRIVATE = re.compile(f"{HOLE}\\._")
+
+
+class Tree(Struct, frozen=True, array_like=True):
+    kind: str
+    """Two values are compared part by part only if they are of one kind."""
+    text: str
+    parts: dict[str, "Tree"] | None = None
+
+
+class Frame(NamedTuple):
+    path: str
+    line: int
+    function: str
+
+
+class Outcome(Struct, frozen=True):
+    kind: Literal["returned", "raised", "timeout", "crashed", "unfit"]
+    """Unfit: the version lacks the function, or the input does not build or bind there."""
+    result: Tree | None = None
+    error: str = ""
+    error_module: str = ""
+    detail: str = ""
+    is_deliberate: bool = False
+    """Whether the project wrote the error's message, which then counts."""
+    trace: tuple[Frame, ...] = ()
+    before: dict[str, Tree] = {}
+    after: dict[str, Tree] = {}
+    is_random: bool = False
+    seconds: float = 0
+    """The CPU time of the call."""
+
+    @property
+    def is_exhausted(self) -> bool:
+        """It ran out of time, stack or memory, so what it would have given is not known."""
+        return self.kind == "timeout" or self.error in ("RecursionError", "MemoryError")
+
+    @property
+    def ending(self) -> Tree:
+        return self.result or Tree(self.kind, str(self))
+
+    def __str__(self) -> str:
+        match self.kind:
+            case "returned":
+                return f"returns {self.ending.text}"
+            case "raised":
+                return f"raises {self.error}" + (f"({self.detail!r})" if self.is_deliberate else "")
+            case "timeout":
+                return "does not finish in time"
+            case "crashed":
+                return "ends the process"
+        return f"cannot be called ({': '.join(filter(None, [self.error, self.detail]))})"
+
+
+class Field(NamedTuple):
+    expression: str
+    values: Mapping[str, str | None]
+    """As text that tells types apart. None where a version has no such field."""
+
+
+@dataclass(frozen=True)
+class Row:
+    input: Input
+    outcomes: Mapping[str, Outcome]
+    masked: frozenset[Route] = frozenset()
+    """What differed between two runs of one version."""
+
+    @cached_property
+    def fields(self) -> tuple[Field, ...]:
+        """Of the versions that the input fits: the result, and what any of them changed."""
+        fit = {name: o for name, o in self.outcomes.items() if o.kind != "unfit"}
+        return tuple(
+            Field(expression(route), dict(zip(fit, texts(trees), strict=True)))
+            for route, trees in compared(list(fit.values()))
+            if not self.is_masked(route)
+        )
+
+    @property
+    def differences(self) -> list[Field]:
+        return [field for field in self.fields if len(set(field.values.values())) > 1]
+
+    @property
+    def agrees(self) -> bool:
+        return not self.differences
+
+    @property
+    def unstable(self) -> list[str]:
+        return sorted(map(expression, self.masked))
+
+    def same(self, one: str, other: str) -> bool:
+        """An input that fits only one of the two tells them apart."""
+        pair = {name: self.outcomes[name] for name in (one, other)}
+        fits = {outcome.kind != "unfit" for outcome in pair.values()}
+        return len(fits) == 1 and Row(self.input, pair, self.masked).agrees
+
+    def is_masked(self, route: Route) -> bool:
+        return any(route[: len(mask)] == mask[: len(route)] for mask in self.masked)
+
+
+def unstable_routes(runs: Sequence[Outcome]) -> set[Route]:
+    """Where several runs of one version on one input differ."""
+    return {route for route, trees in compared(runs) if len(set(texts(trees))) > 1}
+
+
+def compared(outcomes: Sequence[Outcome]) -> Iterator[tuple[Route, Sequence[Tree | None]]]:
+    """The finest fields that the outcomes have in common, with each outcome's value."""
+    if not outcomes:
+        return
+    yield from _split((RESULT,), [outcome.ending for outcome in outcomes])
+    if all(outcome.kind in ("returned", "raised") for outcome in outcomes):
+        count = len(outcomes)
+        for name in outcomes[0].after:
+            states = [o.after[name] for o in outcomes] + [o.before[name] for o in outcomes]
+            for route, trees in _split((name,), states):
+                if texts(trees[:count]) != texts(trees[count:]):
+                    yield route, trees[:count]
+
+
+def texts(trees: Sequence[Tree | None]) -> list[str | None]:
+    return [tree.text if tree else None for tree in trees]
+
+
+def expression(route: Route) -> str:
+    return reduce(lambda inner, key: key.replace(HOLE, inner), route)
+
+
+def _split(
+    route: Route, trees: Sequence[Tree | None]
+) -> Iterator[tuple[Route, Sequence[Tree | None]]]:
+    parts = [tree.parts for tree in trees if tree and tree.parts is not None]
+    if len(parts) < len(trees) or len({tree and tree.kind for tree in trees}) > 1 or not any(parts):
+        yield route, trees
+        return
+    for key in dict.fromkeys(key for one in parts for key in one):
+        inner = [one.get(key) for one in parts]
+        # A private attribute that some versions lack is their own way of keeping their state.
+        if not (_PRIVATE.match(key) and None in inner):
+            yield from _split((*route, key), inner)

@@ -1,0 +1,151 @@
+"""The worker that describes functions, and runs inputs on its version of the project."""
+
+from __future__ import annotations
+
+import contextlib
+import dis
+import gc
+import json
+import os
+import random
+import select
+import signal
+import sys
+import time
+import traceback
+from types import TracebackType
+from typing import Any
+
+from .channel import Channel, Message
+from .describe import describe
+from .guard import Forbidden, Guard
+from .loading import ROOT, NotLoadable, project_path
+from .observe import observe, without_addresses
+
+_FRAMES_KEPT = 12
+
+
+def main(channel: Channel) -> None:
+    guard = Guard() if channel.isolation == "copy" else contextlib.nullcontext()
+    for message in channel:
+        if "describe" in message:
+            channel.send({"id": message["id"], **_described(*message["describe"])})
+            gc.freeze()  # Or a collection in each fork would copy all that was imported.
+        else:
+            run = _in_a_fork if hasattr(os, "fork") else _outcome
+            channel.send({"id": message["id"], **run(message, guard)})
+
+
+def _described(path: str, qualname: str) -> Message:
+    try:
+        return describe(path, qualname)
+    except NotLoadable as problem:
+        return {"problem": str(problem)}
+    except Exception as error:
+        return {"problem": f"looking at it raises {type(error).__name__}: {error}"}
+
+
+def _in_a_fork(request: Message, guard: Any) -> Message:
+    """So that no call sees what an earlier one did, and none can end the worker."""
+    for line in request["imports"]:
+        with contextlib.suppress(BaseException):  # The fork meets it again, and reports it.
+            exec(line, {})
+    reading, writing = os.pipe()
+    if not (child := os.fork()):
+        try:
+            os.setpgid(0, 0)
+            signal.signal(signal.SIGPROF, signal.SIG_DFL)  # Ends even a loop in C.
+            signal.setitimer(signal.ITIMER_PROF, request["cpu_seconds"])
+            me, answer = os.getpid(), json.dumps(_outcome(request, guard))
+            if os.getpid() == me:
+                with open(writing, "w") as pipe:
+                    pipe.write(answer + "\n")
+        finally:
+            os._exit(0)
+    os.close(writing)
+    data = _line_from(reading, time.monotonic() + request["seconds"])
+    os.close(reading)
+    for kill in (os.killpg, os.kill):
+        with contextlib.suppress(OSError):
+            kill(child, signal.SIGKILL)
+    status = os.waitpid(child, 0)[1]
+    if data:
+        outcome: Message = json.loads(data)
+        return outcome
+    is_late = data is None or os.waitstatus_to_exitcode(status) == -signal.SIGPROF
+    return {"kind": "timeout" if is_late else "crashed"}
+
+
+def _line_from(pipe: int, deadline: float) -> bytes | None:
+    """Empty if the writer died, None if it is late."""
+    data = b""
+    while not data.endswith(b"\n"):
+        if not select.select([pipe], [], [], max(deadline - time.monotonic(), 0))[0]:
+            return None
+        if not (chunk := os.read(pipe, 1 << 20)):
+            return b""
+        data += chunk
+    return data
+
+
+def _outcome(request: Message, guard: Any) -> Message:
+    scope: dict[str, Any] = {"__name__": "stemma_input"}
+    os.chdir(ROOT)
+    random.seed(request["seed"])
+    dice = random.getstate()
+    try:
+        exec("\n".join(request["imports"]), scope)
+        with guard:
+            exec("\n".join(request["setup"]), scope)
+            before = {name: observe(scope[name], consume=False) for name in request["watched"]}
+            outcome = _call(request["call"], scope)
+            after = {name: observe(scope[name], consume=False) for name in request["watched"]}
+    except Forbidden as forbidden:
+        return {"kind": "unfit", "detail": f"it {forbidden}, which needs bubblewrap"}
+    except BaseException as error:
+        return {"kind": "unfit", "error": type(error).__name__, "detail": _message(error)}
+    finally:
+        with contextlib.suppress(Exception):
+            sys.stdout.flush()
+    return {**outcome, "before": before, "after": after, "is_random": random.getstate() != dice}
+
+
+def _call(source: str, scope: dict[str, Any]) -> Message:
+    code, began = compile(source, "<input>", "eval"), time.process_time()
+    try:
+        result = eval(code, scope)
+    except Forbidden:
+        raise
+    except BaseException as error:
+        frames = list(traceback.walk_tb(error.__traceback__))
+        if len(frames) <= 2:  # Ours and the call's own: the arguments do not fit.
+            raise
+        places = [(project_path(f.f_code.co_filename), n, f.f_code.co_name) for f, n in frames]
+        return {
+            "kind": "raised",
+            "error": type(error).__name__,
+            "error_module": type(error).__module__,
+            "detail": _message(error),
+            "is_deliberate": _is_deliberate(error),
+            "trace": [place for place in places[2:] if place[0]][-_FRAMES_KEPT:],
+        }
+    return {"kind": "returned", "seconds": time.process_time() - began, "result": observe(result)}
+
+
+def _is_deliberate(error: BaseException) -> bool:
+    """Whether the project wrote the message. Python's own change with any harmless rewording."""
+    last: TracebackType | None = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    if last is None or isinstance(error, AssertionError):
+        return False
+    code = last.tb_frame.f_code
+    is_raise = dis.opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
+    return is_raise and project_path(code.co_filename) is not None
+
+
+def _message(error: BaseException) -> str:
+    try:
+        return without_addresses(str(error))[:500]
+    except Exception:
+        return ""

@@ -1,0 +1,123 @@
+"""What Stemma must know to call a function: its parameters, its receiver and its constants."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from types import CodeType, ModuleType
+from typing import Any
+
+from .loading import Names, NotLoadable, is_from_project, load
+from .shapes import Describer
+
+_MOST_CONSTANTS = 60
+_MOST_FUNCTIONS = 12
+_LONGEST_TEXT = 40
+_CHANGING_DUNDERS = ("__setitem__", "__delitem__", "__call__")
+
+
+def describe(path: str, qualname: str) -> dict[str, Any]:
+    module, names = load(path), Names()
+    owner, target = _find(module, qualname)
+    describer, name = Describer(names), qualname.rpartition(".")[2]
+    raw = inspect.getattr_static(owner, name, None)
+    receiver, methods = None, []
+    if isinstance(owner, type) and name in ("__init__", "__new__", "__post_init__"):
+        called = _callable(describer, names.of(owner), owner)
+    elif isinstance(owner, type) and not isinstance(raw, (staticmethod, classmethod, type)):
+        receiver = describer.instance(owner)
+        called = _method(describer, name, raw)
+        methods = list(_other_methods(describer, owner))
+    else:
+        called = _callable(describer, names.imported(module.__name__, qualname), target)
+    kind = target if isinstance(target, type) else owner
+    return {
+        "called": called,
+        "receiver": receiver,
+        "methods": methods,
+        "imports": names.imports,
+        "constants": list(islice(dict.fromkeys(_constants(raw, kind)), _MOST_CONSTANTS)),
+    }
+
+
+def _find(module: ModuleType, qualname: str) -> tuple[Any, Any]:
+    owner, target = None, module
+    for part in qualname.split("."):
+        if not isinstance(target, (ModuleType, type)):
+            raise NotLoadable("it is defined inside a function, so nothing can call it directly")
+        if not hasattr(target, part):
+            raise NotLoadable(f"{module.__name__} has no {qualname}")
+        owner, target = target, getattr(target, part)
+    return owner, target
+
+
+def _callable(describer: Describer, name: str, target: Any, **how: bool) -> dict[str, Any]:
+    try:
+        parameters = describer.parameters(target, **how)
+    except (TypeError, ValueError):
+        raise NotLoadable(f"{name} has no signature that can be read") from None
+    return {"name": name, "parameters": parameters, "is_async": inspect.iscoroutinefunction(target)}
+
+
+def _method(describer: Describer, name: str, raw: Any) -> dict[str, Any]:
+    if isinstance(raw, (property, cached_property)):
+        return {"name": name, "is_property": True}
+    return _callable(describer, name, raw, is_bound=True)
+
+
+def _other_methods(describer: Describer, kind: type) -> Iterator[dict[str, Any]]:
+    """Those that a caller could use to bring an object into another state."""
+    for name in dir(kind):
+        raw = inspect.getattr_static(kind, name, None)
+        is_public = not name.startswith("_") or name in _CHANGING_DUNDERS
+        if is_public and inspect.isfunction(raw) and is_from_project(raw):
+            yield _method(describer, name, raw)
+
+
+def _constants(target: Any, kind: Any) -> Iterator[str]:
+    """Of the function, then of the project's functions and globals that it names."""
+    queue = [target, *([vars(kind).get("__init__")] if isinstance(kind, type) else [])]
+    seen: list[Any] = []
+    while queue and len(seen) < _MOST_FUNCTIONS:
+        function = _plain_function(queue.pop(0))
+        if function is None or function in seen:
+            continue
+        seen.append(function)
+        yield from _scalars(function.__defaults__)
+        for code in _codes(function.__code__):
+            yield from _scalars([c for c in code.co_consts if c != function.__doc__])
+            named = [function.__globals__.get(name) for name in code.co_names]
+            for scope in [kind, *(m for m in named if isinstance(m, (ModuleType, type)))]:
+                if is_from_project(scope) or isinstance(scope, ModuleType):
+                    named += [inspect.getattr_static(scope, n, None) for n in code.co_names]
+            yield from _scalars(named)
+            queue += named
+
+
+def _plain_function(thing: Any) -> Any:
+    for wrapped in ("fget", "func", "__func__"):
+        if isinstance(thing, (property, cached_property, staticmethod, classmethod)):
+            thing = getattr(thing, wrapped, thing)
+    if inspect.isroutine(thing):
+        thing = inspect.unwrap(thing)
+    return thing if inspect.isfunction(thing) and is_from_project(thing) else None
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _codes(constant)
+
+
+def _scalars(value: Any, depth: int = 0) -> Iterator[str]:
+    kind = type(value)
+    is_number = kind in (int, float) and abs(value) < 1e30
+    if is_number or (kind in (str, bytes) and len(value) <= _LONGEST_TEXT):
+        yield repr(value)
+    elif kind in (list, tuple, set, frozenset, dict) and depth < 3:
+        items = [*value, *value.values()] if kind is dict else value
+        for item in islice(items, _MOST_CONSTANTS if depth == 0 else 12):
+            yield from _scalars(item, depth + 1)

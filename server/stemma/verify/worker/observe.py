@@ -1,0 +1,141 @@
+"""A value as a tree that Stemma can compare across processes: `[type, text, parts]`.
+
+Equal texts mean equal values of equal types. A part's key is the expression that reaches it,
+with HOLE where the value goes.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import inspect
+import io
+import re
+from collections import OrderedDict, deque
+from collections.abc import Iterator
+from enum import Enum
+from itertools import islice
+from typing import Any
+
+from .loading import is_from_project
+
+Tree = list[Any]
+
+HOLE = "\0"
+REPR = "repr"
+"""The type of a leaf whose text is its `repr`."""
+
+_ADDRESS = re.compile(r"(?<= at 0x)[0-9a-fA-F]+")
+_DEEPEST = 12
+_MOST_PARTS = 100
+_MOST_ITEMS = 1000
+_MOST_NODES = 20_000
+_LONGEST_TEXT = 2000
+
+
+def observe(value: object, *, consume: bool = True) -> Tree:
+    """`consume` runs iterators, which can be done only once."""
+    return _Observer(consume).tree(value)
+
+
+def without_addresses(text: str) -> str:
+    return _ADDRESS.sub("", text)
+
+
+class _Observer:
+    def __init__(self, consume: bool) -> None:
+        self._consume = consume
+        self._around: list[int] = []
+        self._nodes = 0
+
+    def tree(self, value: Any) -> Tree:
+        self._nodes += 1
+        if value is None or type(value) in (bool, int, float, complex, str, bytes):
+            is_huge = type(value) is int and value.bit_length() > 10_000
+            return _node(REPR, hex(value) if is_huge else repr(value))
+        if id(value) in self._around or len(self._around) > _DEEPEST or self._nodes > _MOST_NODES:
+            return _node("cut", "...")
+        self._around.append(id(value))
+        try:
+            return self._compound(value)
+        except Exception as error:
+            return _node("cut", f"<{type(value).__name__} that raises {type(error).__name__}>")
+        finally:
+            self._around.pop()
+
+    def _compound(self, value: Any) -> Tree:
+        name = type(value).__qualname__
+        if isinstance(value, (type, Enum)) or inspect.isroutine(value) or inspect.ismodule(value):
+            return _node(REPR, repr(value))
+        if isinstance(value, (io.StringIO, io.BytesIO)):
+            content = self.tree(value.getvalue())
+            return _node(name, f"{name}({content[1]})", {f"{HOLE}.getvalue()": content})
+        if isinstance(value, Iterator) and not isinstance(value, io.IOBase):
+            return self._iterator(value) if self._consume else _node("iterator", "<iterator>")
+        kind, text, parts = self._items(value)
+        has_own_repr = any("__repr__" in vars(base) for base in type(value).__mro__[:-1])
+        if not kind and has_own_repr and not is_from_project(type(value)):
+            listed = getattr(type(value), "tolist", None)  # An array's repr leaves items out.
+            return _node(name, f"{name}({listed(value)})") if listed else _node(REPR, repr(value))
+        if type(value) in (list, tuple, set, dict):
+            return _node(kind, text, parts)
+        attributes = {key: self.tree(item) for key, item in _attributes(value)}
+        if not kind and isinstance(value, (int, float, str, bytes, BaseException)):
+            text = repr(str(value))
+        inside = [text] * bool(text) + [f"{key}={tree[1]}" for key, tree in attributes.items()]
+        parts.update({f"{HOLE}.{key}": tree for key, tree in attributes.items()})
+        return _node(f"{name} {kind or text}", f"{name}({', '.join(inside)})", parts)
+
+    def _items(self, value: Any) -> tuple[str, str, dict[str, Tree]]:
+        """A container's kind, which says when its parts line up with another's."""
+        if isinstance(value, dict):
+            pairs = [(self.tree(key)[1], self.tree(item)) for key, item in dict.items(value)]
+            is_ordered = isinstance(value, OrderedDict)
+            kind = f"dict {[key for key, _ in pairs]}" if is_ordered else "dict"
+            pairs = pairs if is_ordered else sorted(pairs, key=lambda pair: pair[0])
+            text = ", ".join(f"{key}: {tree[1]}" for key, tree in pairs)
+            parts = {f"{HOLE}[{key}]": tree for key, tree in pairs}
+            return kind if len(parts) == len(pairs) else text, f"{{{text}}}", parts
+        if isinstance(value, (set, frozenset)):
+            members = sorted(self.tree(member)[1] for member in value)
+            parts = {f"({member} in {HOLE})": _node(REPR, "True") for member in members}
+            text = f"{{{', '.join(members)}}}" if members else "set()"
+            return "set" if len(parts) == len(members) else text, text, parts
+        if isinstance(value, (list, tuple, deque)):
+            trees = [self.tree(item) for item in value]
+            opening, closing = ("(", ")") if type(value) is tuple else ("[", "]")
+            comma = "," * (opening == "(" and len(trees) == 1)
+            text = f"{opening}{', '.join(tree[1] for tree in trees)}{comma}{closing}"
+            parts = {f"{HOLE}[{index}]": tree for index, tree in enumerate(trees)}
+            return f"{opening}{len(trees)}{closing}", text, parts
+        return "", "", {}
+
+    def _iterator(self, iterator: Iterator[object]) -> Tree:
+        items: list[object] = []
+        ending = ""
+        try:
+            items.extend(islice(iterator, _MOST_ITEMS))
+        except Exception as error:
+            ending = f", then raises {type(error).__name__}"
+        text = self.tree(items)[1] + ending
+        is_cut = len(items) == _MOST_ITEMS
+        listed = f"[x for _, x in zip(range({_MOST_ITEMS}), {HOLE})]" if is_cut else f"list({HOLE})"
+        return _node("iterator", f"iter({text})", {listed: _node("items", text)})
+
+
+def _attributes(value: object) -> list[tuple[str, object]]:
+    found = dict(getattr(value, "__dict__", {}))
+    for base in type(value).__mro__:
+        for name, slot in vars(base).items():
+            if inspect.ismemberdescriptor(slot) and "__slots__" in vars(base):
+                with contextlib.suppress(AttributeError):
+                    found[name] = slot.__get__(value)
+    return sorted(item for item in found.items() if not item[0].startswith("__"))
+
+
+def _node(kind: str, text: str, parts: dict[str, Tree] | None = None) -> Tree:
+    text = without_addresses(text)
+    if len(text) > _LONGEST_TEXT:
+        digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
+        text, kind = f"{text[:200]}... (digest {digest})", "long" if kind == REPR else kind
+    return [kind, text, parts if parts is not None and len(parts) <= _MOST_PARTS else None]

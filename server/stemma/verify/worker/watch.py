@@ -1,0 +1,77 @@
+"""The worker that runs tests, and reports the arguments with which they call some functions."""
+
+from __future__ import annotations
+
+import signal
+import sys
+from collections import Counter
+from types import FrameType
+from typing import Any
+
+from .channel import Channel
+from .loading import project_path
+from .recipes import Recipes, arguments_of
+
+_CALLS_A_TEST = 4
+_SECONDS_A_TEST = 1
+
+
+def main(channel: Channel) -> None:
+    request = channel.receive()
+    watcher = _Watcher(channel, {(path, name, line) for path, name, line in request["functions"]})
+    import pytest
+
+    pytest.main(["-q", "--tb=no", "--maxfail=0", *request["arguments"]], plugins=[watcher])
+    channel.send({})
+
+
+class _Watcher:
+    """A pytest plugin."""
+
+    def __init__(self, channel: Channel, functions: set[tuple[str, str, int]]) -> None:
+        self._channel = channel
+        self._functions = functions
+        self._names = {name for _, name, _ in functions} | {"__init__"}
+        self._recipes = Recipes()
+        self._calls: Counter[object] = Counter()
+
+    def pytest_cmdline_main(self, config: Any) -> None:
+        config.option.numprocesses, config.option.dist, config.option.tx = 0, "no", []
+
+    def pytest_collection(self) -> None:
+        sys.setprofile(self._notice)
+
+    def pytest_runtest_logstart(self) -> None:
+        self._calls.clear()
+        sys.setprofile(self._notice)  # Python drops it when an exception passes through.
+        _give_up_after(_SECONDS_A_TEST)
+
+    def pytest_runtest_teardown(self) -> None:
+        _give_up_after(0)
+
+    def _notice(self, frame: FrameType, event: str, _: object) -> None:
+        code = frame.f_code
+        if event != "call" or code.co_name not in self._names:
+            return
+        # A generator is called again, further down, each time that it resumes.
+        if frame.f_lineno != code.co_firstlineno or not (path := project_path(code.co_filename)):
+            return
+        if code.co_name == "__init__":
+            self._recipes.remember(frame)
+        function = path, code.co_name, code.co_firstlineno
+        if function in self._functions and self._calls[function] < _CALLS_A_TEST:
+            self._calls[function] += 1
+            arguments = [(name, self._recipes.source(v)) for name, v in arguments_of(frame)]
+            imports = self._recipes.names.imports
+            self._channel.send({"function": function, "arguments": arguments, "imports": imports})
+
+
+def _give_up_after(cpu_seconds: float) -> None:
+    """A test that hangs has shown its arguments already."""
+
+    def give_up(*_: object) -> None:
+        raise TimeoutError
+
+    if sys.platform != "win32":
+        signal.signal(signal.SIGPROF, give_up)
+        signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
