@@ -33,7 +33,7 @@ def guess(
     plan_for: Callable[[Guesses], Plan],
     run: Callable[[list[Input]], list[Outcome]],
 ) -> Guesses:
-    """First one type for all, and mixtures; then another for each name in turn, while that helps."""
+    """First one type for all, and mixtures. Then another for each name in turn, if that helps."""
     scores: dict[tuple[Input, ...], float] = {}
 
     def score(guesses: Guesses) -> float:

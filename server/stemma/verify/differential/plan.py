@@ -85,7 +85,7 @@ class Plan:
             rows = self.boundary_inputs()
             planned = interleaved(rows, islice(self._sequences(), count // 6))
             chosen |= dict.fromkeys(islice(planned, count // 2))
-        if (left := count - len(chosen)) > 0:
+        if len(chosen) < count:
             plan = replace(self._plan, methods=self._methods)
             chosen |= dict.fromkeys(drawn_inputs(plan, self.constants, count, seed))
         return list(chosen)[:count]
