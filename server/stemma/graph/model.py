@@ -3,8 +3,32 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
+from stemma.core.job import Job
+from stemma.syntax.files import FileSet
 from stemma.syntax.outline import Definition, Symbol
 from stemma.syntax.source import Position, Span
+
+CONFIDENCE = {
+    "call": 1.0,
+    "constructor": 1.0,
+    "decorator": 1.0,
+    "property": 0.9,
+    "operator": 0.9,
+    "context": 0.9,
+    "iteration": 0.9,
+    "wrapper": 0.9,
+    "partial": 0.9,
+    "fixture": 0.9,
+    "jedi": 0.8,
+    "override": 0.7,
+    "value": 0.7,
+    "protocol": 0.6,
+    "dispatch": 0.6,
+    "callback": 0.6,
+    "guess": 0.4,
+    "reference": 0.3,
+}
+"""The kinds of edge, surest first. An edge has the surest kind of any of its sites."""
 
 
 class Edge(NamedTuple):
@@ -16,6 +40,10 @@ class Edge(NamedTuple):
     sites: tuple[Span, ...]
     """In the caller's file."""
 
+    @property
+    def label(self) -> str:
+        return f"{self.kind} {self.confidence:.0%}"
+
 
 class CallGraph(Protocol):
     """Never changes its answers."""
@@ -25,7 +53,7 @@ class CallGraph(Protocol):
     def callees(self, symbol: Symbol) -> Sequence[Edge]: ...
 
     def called_at(self, path: str, position: Position) -> Sequence[Symbol]:
-        """What the call at a position reaches, likeliest first."""
+        """What the call whose name is at a position reaches, likeliest first."""
 
     def definition(self, symbol: Symbol) -> Definition | None: ...
 
@@ -34,3 +62,18 @@ class CallGraph(Protocol):
 
     def edges(self) -> Iterator[Edge]:
         """Every edge, in a fixed order."""
+
+    def resolve(self, path: str, dotted: str) -> Sequence[Symbol]:
+        """What a dotted name means at the top of a file, or else as an absolute import."""
+
+    def imports(self, path: str) -> Sequence[str]:
+        """The files of the workspace that a file imports."""
+
+    def unresolved(self, symbol: Symbol) -> Sequence[Span]:
+        """The names of the calls in a definition whose callee is unknown or only guessed."""
+
+    def is_ascii(self, path: str) -> bool:
+        """Whether a file's columns are the same in every encoding."""
+
+    def updated(self, files: FileSet, job: Job) -> "CallGraph":
+        """The graph of other files, reusing what they share with these. Nothing is stored."""

@@ -1,0 +1,1 @@
+"""Working out, across files, what expressions may hold and so what calls may reach."""

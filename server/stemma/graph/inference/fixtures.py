@@ -1,0 +1,32 @@
+"""The pytest fixture that a parameter of a test, or of another fixture, asks for."""
+
+from stemma.graph.facts.model import is_test
+from stemma.graph.inference import classes, names
+from stemma.graph.inference.layout import parent_of
+from stemma.graph.inference.program import Program, lookup
+from stemma.graph.inference.values import Function
+
+
+@lookup
+def fixture_for(program: Program, path: str, function: str, name: str) -> Function | None:
+    role = program.about(path, function).functions[function].role
+    if role != "fixture" and not is_test(function):
+        return None
+    places: list[names.Origin | None] = []
+    owner = function.rpartition(".")[0]
+    if owner and owner in program.about(path, owner).classes:
+        order = classes.lineage(program, path, owner).order
+        places += [names.Binding(cls.path, f"{cls.qualname}.{name}") for cls in order]
+    places.append(names.global_origin(program, path, name))
+    folder = path
+    while folder:
+        folder = parent_of(folder)
+        if conftest := names.submodule_file(program, folder, "conftest"):
+            places.append(names.global_origin(program, conftest, name))
+    for place in places:
+        # A fixture that asks for its own name gets the one that it overrides.
+        if isinstance(place, names.Binding) and place != names.Binding(path, function):
+            found = program.about(place.path, place.qualname).functions.get(place.qualname)
+            if found and found.role == "fixture":
+                return Function(place.path, place.qualname, "fixture")
+    return None

@@ -1,0 +1,147 @@
+"""What we know of the standard library: its containers, and the forms of `typing`."""
+
+from collections.abc import Sequence
+
+from stemma.graph.inference.values import (
+    NONE,
+    OPAQUE,
+    UNKNOWN,
+    AnyValue,
+    Class,
+    Container,
+    Instance,
+    Opaque,
+    Outside,
+    Returning,
+    Row,
+    TypeForm,
+    Unknown,
+    Values,
+    container,
+    one,
+    returning,
+    row,
+    type_form,
+    union,
+)
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_TAKES_AN_ITEM = words("get pop popleft setdefault get_nowait __getitem__ __next__")
+_COPIES = words("copy union intersection difference __iter__")
+_SEQUENCES = words(
+    "list set frozenset deque sequence mutablesequence abstractset mutableset collection iterable "
+    "iterator generator asynciterable asynciterator asyncgenerator reversible queue weakset "
+    "contextmanager abstractcontextmanager asynccontextmanager abstractasynccontextmanager"
+)
+_MAPPINGS = words(
+    "dict mapping mutablemapping defaultdict ordereddict chainmap weakvaluedictionary "
+    "weakkeydictionary"
+)
+_STANDS_FOR_ITS_FIRST = words("optional final classvar annotated required notrequired awaitable")
+_SAYS_NOTHING = (
+    words("any object callable type self tuple final classvar hashable sized")
+    | _SEQUENCES
+    | _MAPPINGS
+)
+_PRIMITIVE = words("str bytes int float bool complex bytearray")
+_MOST_DOTS = 4
+
+
+def member(owner: AnyValue, name: str) -> Values:
+    """An attribute of something that the workspace does not define."""
+    if isinstance(owner, Outside):
+        dotted = f"{owner.name}.{name}"
+        return one(Outside(dotted)) if dotted.count(".") <= _MOST_DOTS else OPAQUE
+    if not isinstance(owner, Container):
+        return UNKNOWN if isinstance(owner, Unknown) else OPAQUE
+    if name in _TAKES_AN_ITEM:
+        return returning(owner.items)
+    if name in _COPIES:
+        return returning(one(owner))
+    if name in ("keys", "values"):
+        return returning(container(owner.items if name == "values" else owner.keys or NONE))
+    if name == "items":
+        return returning(container(row(owner.keys or NONE, owner.items)))
+    return OPAQUE
+
+
+def creates(cls: Class | Instance) -> Values:
+    """`object.__new__`, for a class."""
+    return returning(one(Instance(cls.path, cls.qualname, cls.extent)))
+
+
+def instances(types: Values) -> Values:
+    """The objects that an annotation allows."""
+    found: set[AnyValue] = set()
+    for form in types:
+        if isinstance(form, Class):
+            found.add(Instance(form.path, form.qualname, "declared"))
+        elif isinstance(form, TypeForm):
+            found |= form.instances
+        elif isinstance(form, Row):
+            found |= instances(union(form.items))
+        elif isinstance(form, Outside) and _short(form) not in _SAYS_NOTHING:
+            found |= OPAQUE if form.name in _PRIMITIVE else {form}
+        else:
+            found |= UNKNOWN
+    return frozenset(found)
+
+
+def is_complete(declared: Values) -> bool:
+    """Whether an annotation leaves nothing to be learned from the value."""
+    for value in declared:
+        if isinstance(value, Container):
+            if not is_complete(value.items):
+                return False
+        elif isinstance(value, Row):
+            if not all(map(is_complete, value.items)):
+                return False
+        elif not isinstance(value, Instance | Opaque):
+            return False
+    return bool(declared)
+
+
+def subscripted(origin: Outside, arguments: Sequence[Values]) -> Values:
+    """A type such as `dict[str, Item]`, or else an item of something from outside."""
+    name, given = _short(origin), [instances(argument) for argument in arguments] or [NONE]
+    if name in _SEQUENCES:
+        return type_form(container(given[0]))
+    if name in _MAPPINGS:
+        return type_form(container(given[-1], given[0]))
+    if name in _STANDS_FOR_ITS_FIRST:
+        return type_form(given[0])
+    match name:
+        case "union":
+            return type_form(union(given))
+        case "coroutine":
+            return type_form(given[-1])
+        case "tuple":
+            is_open_ended = len(given) == 2 and not given[1]
+            return type_form(container(given[0]) if is_open_ended else row(*given))
+        case "callable":
+            return type_form(returning(given[-1]) | UNKNOWN)
+        case "type":
+            known = [v for v in given[0] if isinstance(v, Instance)]
+            return type_form(frozenset(Class(v.path, v.qualname, "declared") for v in known))
+        case "literal":
+            return type_form(OPAQUE)
+    return OPAQUE
+
+
+def carries_code(value: AnyValue) -> bool:
+    """Whether anything in the workspace could be reached through a value."""
+    if isinstance(value, Container):
+        return any(map(carries_code, value.items | (value.keys or NONE)))
+    if isinstance(value, Row):
+        return any(map(carries_code, union(value.items)))
+    if isinstance(value, Returning):
+        return any(map(carries_code, value.result))
+    return not isinstance(value, Unknown | Opaque | Outside | TypeForm)
+
+
+def _short(origin: Outside) -> str:
+    return origin.name.rpartition(".")[2].lower()

@@ -1,0 +1,106 @@
+"""The work on single files, which is the same in this process and in a worker."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from functools import cache, cached_property
+from typing import Any
+
+from msgspec import msgpack
+
+from stemma.graph.facts.extract import extract
+from stemma.graph.facts.model import Facts
+from stemma.graph.inference.flows import flows_from
+from stemma.graph.inference.frame import evaluate
+from stemma.graph.inference.layout import Layout
+from stemma.graph.inference.program import Program
+from stemma.graph.inference.targets import Targets
+from stemma.graph.inference.values import NONE, Values
+from stemma.graph.model import CONFIDENCE
+from stemma.graph.postings import Postings, pack
+from stemma.graph.records import (
+    VALUES,
+    Calls,
+    Extract,
+    Outcome,
+    Record,
+    decode_facts,
+    decode_table,
+    encode_facts,
+)
+from stemma.syntax.source import Source, Span
+
+_RANK = {kind: rank for rank, kind in enumerate(CONFIDENCE)}
+# Fuel and the height of nodes bound inference, but above Python's default limit.
+_RECURSION_LIMIT = 8000
+
+Pass = Callable[["World", str], Outcome]
+
+
+def extract_text(source: Source) -> Extract:
+    facts, definitions = extract(source)
+    definitions.sort(key=lambda definition: definition.span)
+    encoded = encode_facts(facts), msgpack.encode(definitions)
+    return Extract(source.digest, source.data.isascii(), *encoded)
+
+
+class World:
+    """The records of all files, opened as inference asks for them. Belongs to one thread."""
+
+    def __init__(self, records: Mapping[str, Record], layout: Layout) -> None:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+        self.facts: Callable[[str], Facts] = cache(
+            lambda path: decode_facts(records[path].extract.facts)
+        )
+        self._records, self._layout = records, layout
+
+    @cached_property
+    def without_flows(self) -> Program:
+        return Program(self.facts, self._layout, None, evaluate)
+
+    @cached_property
+    def with_flows(self) -> Program:
+        return Program(self.facts, self._layout, _Flows(self._records), evaluate)
+
+
+def find_flows(world: World, path: str) -> Outcome:
+    program = world.without_flows
+    return _outcome(flows_from(program, path, world.facts(path)), program)
+
+
+def find_calls(world: World, path: str) -> Outcome:
+    targets = Targets(world.with_flows, path)
+    found: dict[tuple[str, str, str], list[tuple[str, Span]]] = defaultdict(list)
+    for caller, ref, span in world.facts(path).all_sites():
+        for target in targets.at(ref):
+            found[target.path, target.qualname, caller].append((target.kind, span))
+    table: dict[str, list[Calls]] = defaultdict(list)
+    for (home, callee, caller), sites in sorted(found.items()):
+        kind = min([kind for kind, _ in sites], key=_RANK.__getitem__)
+        spans = tuple(sorted({span for _, span in sites}))
+        table[f"{home}::{callee}"].append(Calls(caller, kind, spans))
+    return _outcome(table, world.with_flows)
+
+
+def changed_flows(old: Outcome, new: Outcome) -> set[str]:
+    before, after = decode_table(old.table), decode_table(new.table)
+    return (before.keys() ^ after.keys()) | {
+        key
+        for key in before.keys() & after.keys()
+        # Sets are written in no fixed order, so different bytes may mean the same.
+        if before[key] != after[key] and VALUES.decode(before[key]) != VALUES.decode(after[key])
+    }
+
+
+def _outcome(table: Mapping[str, Any], program: Program) -> Outcome:
+    return Outcome(msgpack.encode(table), pack(table), pack(program.take_reads()))
+
+
+class _Flows:
+    def __init__(self, records: Mapping[str, Record]) -> None:
+        self._table = cache(lambda path: decode_table(records[path].flows.table))
+        self.files = Postings({path: record.flows.keys for path, record in records.items()}).files
+
+    def of(self, path: str, key: str) -> Values:
+        encoded = self._table(path).get(key)
+        return VALUES.decode(encoded) if encoded else NONE
