@@ -1,0 +1,1 @@
+"""The merge pipeline: structure, then interference, synthesis and validation."""

@@ -1,0 +1,45 @@
+"""Edits that could both be applied, but are two answers to one question."""
+
+import re
+from collections.abc import Sequence
+
+from stemma.resolve.recombine.parts import Part
+
+_NUMBERS = ("integer", "float")
+_ARITHMETIC = re.compile(r"[-+*/%()]*")
+_KINDRED_OPERATORS = ({"<", "<="}, {">", ">="}, {"/", "//"}, {"==", "!="})
+
+
+def are_rival_additions(one: Sequence[Part], other: Sequence[Part]) -> bool:
+    """Whether both add the same thing with other numbers, as `* 0.9` and `* 0.8` do."""
+    (shape, numbers), (other_shape, other_numbers) = _shape(one), _shape(other)
+    if not (numbers and other_numbers):
+        return False
+    if _ARITHMETIC.fullmatch(shape + other_shape):
+        return True
+    return shape == other_shape and numbers != other_numbers
+
+
+def changes_operator_and_number(base: Part, one: Part, other: Part) -> bool:
+    """A number was chosen for its operator: `* 2`, `+ 2` and `* 3` do not make `+ 3`."""
+    if base.type not in ("binary_operator", "comparison_operator"):
+        return False
+    if not len(base.parts) == len(one.parts) == len(other.parts) == 3:
+        return False
+    operators = {base.parts[1].text, one.parts[1].text}
+    return not any(len(operators) == 1 or operators == kin for kin in _KINDRED_OPERATORS) and any(
+        old.type in _NUMBERS and not old.same(new)
+        for old, new in zip(base.parts, other.parts, strict=True)
+    )
+
+
+def _shape(parts: Sequence[Part]) -> tuple[str, list[str]]:
+    """The code without its amounts and wording, and the amounts."""
+    shape, numbers = "", []
+    for leaf in (p for part in parts for p in (part, *part.below()) if not p.parts):
+        # A number that is compared for equality names a case; it measures nothing.
+        if leaf.type in _NUMBERS and not shape.endswith(("==", "!=")):
+            numbers.append(leaf.text)
+        elif leaf.type not in ("word", "comment") or shape.endswith(('=="', "=='")):
+            shape += leaf.text
+    return shape, numbers
