@@ -7,6 +7,7 @@ from stemma.decisions.versions import Reason, Version
 WITH_RECORD = 0.9
 WITH_RATIONALE = 0.75
 UNEXPLAINED = 0.6
+CONFIRMED = 0.15
 WINDOW = 5
 ADJUSTMENTS = {
     Reason.TEAM_INPUT: 0.15,
@@ -29,3 +30,12 @@ def confidence_of(decisions: Sequence[Version], has_record: bool = False) -> flo
             break
         moved += ADJUSTMENTS.get(version.reason, 0)
     return round(min(max(start + moved, 0), 1), 2)
+
+
+def confirmed_confidence(figure: float, since: Sequence[Version]) -> float:
+    """A confirmation answers for all before it, until the decisions since push it out of view."""
+    later = [version for version in since if version.is_decision]
+    if len(later) >= WINDOW or any(version.story.confidence is not None for version in later):
+        return figure
+    afresh = WITH_RATIONALE + sum(ADJUSTMENTS.get(version.reason, 0) for version in later)
+    return round(min(max(figure + CONFIRMED, afresh), 1), 2)

@@ -46,6 +46,10 @@ class Links:
     def of_record(self, record: Record) -> Sequence[Tie]:
         return [tie for tie in self.ties if tie.record == record]
 
+    def in_file(self, path: str) -> Sequence[Tie]:
+        """Those whose words are in this file, strongest first."""
+        return self._by_file.get(path, ())
+
     def ties_of(self, symbol: Symbol) -> Sequence[Tie]:
         """Those to this very symbol, strongest first."""
         return self._by_symbol.get(symbol, ())
@@ -73,6 +77,13 @@ class Links:
         found = defaultdict(list)
         for tie in self.ties:
             found[tie.symbol].append(tie)
+        return found
+
+    @cached_property
+    def _by_file(self) -> dict[str, list[Tie]]:
+        found = defaultdict(list)
+        for tie in self.ties:
+            found[tie.path].append(tie)
         return found
 
     def _citations(self) -> Iterator[Tie]:

@@ -21,6 +21,15 @@ class Fix(NamedTuple):
     edits: tuple[FileEdit, ...]
 
 
+class Rewording(NamedTuple):
+    """A fix that puts other words in some places of a finding's own file."""
+
+    title: str
+    changes: tuple[tuple[Span, str], ...]
+    is_sure: bool = True
+    """False for a guess, which a person must choose."""
+
+
 @dataclass(frozen=True)
 class Finding:
     rule: str
@@ -30,3 +39,8 @@ class Finding:
     message: str
     """Plain text."""
     notes: tuple[Note, ...] = ()
+    subject: str = ""
+    """The reference or the symbol that it is about. It stays the same when lines move."""
+    cause: str | None = None
+    """The newest commit that brought it about. Empty for a change that is not committed."""
+    rewordings: tuple[Rewording, ...] = ()

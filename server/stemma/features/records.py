@@ -9,6 +9,7 @@ from stemma.core.errors import StemmaError
 from stemma.core.job import Job
 from stemma.decisions.links import NAMES_IN_PASSING, SAME_COMMIT, Links
 from stemma.decisions.records.catalog import Catalog
+from stemma.decisions.records.find import is_document, named_folders, place_of
 from stemma.decisions.records.model import Link, Record
 from stemma.decisions.references.citations import citations_in
 from stemma.decisions.references.code import Code
@@ -75,6 +76,18 @@ def find_record(snapshot: Snapshot, text: str, job: Job, cwd: Path | None = None
             fix="Name one of these:\n  " + "\n  ".join(choices),
         )
     return found[0] if found else None
+
+
+def require_record(snapshot: Snapshot, text: str, job: Job, cwd: Path | None = None) -> Record:
+    if record := find_record(snapshot, text, job, cwd):
+        return record
+    raise StemmaError(f"There is no record {text}.", fix="`stemma records` lists them.")
+
+
+def is_record_path(snapshot: Snapshot, path: str) -> bool:
+    """Whether a file with this path would be a record, if it were there."""
+    globs = snapshot.settings.records + named_folders(snapshot.files)
+    return is_document(path) and place_of(path, globs) == "folder"
 
 
 def record_json(record: Record) -> dict[str, Any]:

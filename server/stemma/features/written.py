@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from weakref import WeakKeyDictionary
 
 import msgspec
 
@@ -13,8 +12,8 @@ from stemma.decisions.records.find import record_places
 from stemma.decisions.records.model import Record
 from stemma.decisions.records.parse import parse_records
 from stemma.decisions.references.code import Code, FileNotes, notes_of_batch
+from stemma.decisions.references.past import Past
 from stemma.features.snapshot import Snapshot
-from stemma.store.cache import Cache
 from stemma.syntax.files import FileSet
 
 _BATCH = 100
@@ -28,15 +27,12 @@ class _Memory:
 
     records: dict[str, tuple[Hashable, tuple[Record, ...]]] = field(default_factory=dict)
     notes: dict[str, tuple[Hashable, FileNotes]] = field(default_factory=dict)
+    past: Past | None = None
     reading_notes: threading.Lock = field(default_factory=threading.Lock)
 
 
-# A workspace has one cache for life, so the memory goes when the workspace does.
-_memories: WeakKeyDictionary[Cache, _Memory] = WeakKeyDictionary()
-
-
 def read_catalog(snapshot: Snapshot, job: Job) -> Catalog:
-    files, memory = snapshot.files, _memories.setdefault(snapshot.cache, _Memory())
+    files, memory = snapshot.files, snapshot.kept(_Memory)
     known, read = memory.records, {}
     for path, place in record_places(files, snapshot.settings.records).items():
         job.checkpoint()
@@ -56,13 +52,21 @@ def read_catalog(snapshot: Snapshot, job: Job) -> Catalog:
 
 
 def read_code(snapshot: Snapshot, job: Job) -> Code:
-    files, memory = snapshot.files, _memories.setdefault(snapshot.cache, _Memory())
+    files, memory = snapshot.files, snapshot.kept(_Memory)
     with memory.reading_notes:
         states = {path: _state(files, path) for path in files.python_paths}
         known = {path: kept for path, kept in memory.notes.items() if kept[0] == states.get(path)}
         fresh = _read_notes(snapshot, [path for path in states if path not in known], job)
         memory.notes = {path: known.get(path) or (states[path], fresh[path]) for path in states}
         return Code({path: notes for path, (_, notes) in memory.notes.items()})
+
+
+def past_of(snapshot: Snapshot) -> Past:
+    history, memory = snapshot.require_history(), snapshot.kept(_Memory)
+    past = memory.past
+    if past is None or past.history is not history:
+        past = memory.past = Past(history, snapshot.cache, snapshot.workers)
+    return past
 
 
 def _read_notes(snapshot: Snapshot, paths: list[str], job: Job) -> dict[str, FileNotes]:

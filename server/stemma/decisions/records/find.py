@@ -30,8 +30,12 @@ _LOG4BRAINS_FOLDER = re.compile(r"^\s*(?:- )?adrFolder:\s*['\"]?([^'\"#\r\n]+)",
 def record_places(files: FileSet, globs: tuple[str, ...]) -> dict[str, Place]:
     """`globs` are the user's own additions."""
     named = globs + named_folders(files)
-    places = ((path, place_of(path, named)) for path in files.paths if _DOCUMENT.search(path))
+    places = ((path, place_of(path, named)) for path in files.paths if is_document(path))
     return {path: place for path, place in places if place}
+
+
+def is_document(path: str) -> bool:
+    return _DOCUMENT.search(path) is not None
 
 
 def place_of(path: str, globs: tuple[str, ...] = ()) -> Place | None:

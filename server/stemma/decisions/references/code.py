@@ -1,5 +1,6 @@
 """What the Python files of a workspace define, use and cite."""
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -12,6 +13,7 @@ from stemma.syntax.outline import Symbol, outline
 from stemma.syntax.source import Source
 
 _MIGRATION = re.compile(r"(?:^|/)(?:\w*migrations/\d|(?:alembic|migrations)/versions/)")
+_ASIDE = re.compile(r"(?:^|/)(?:docs?|examples?|demos?|_?vendor(?:ed)?|third.party)/.*\.(?:py|js)$")
 _TEST = re.compile(
     r"(?:^|/)(?:tests?/|testing/|test_[^/]*$|[^/]*_tests?\.py$|(?:conftest|tests)\.py$)"
 )
@@ -51,6 +53,11 @@ def is_test(path: str) -> bool:
     return _TEST.search(path) is not None
 
 
+def is_aside(path: str) -> bool:
+    """Whether a file is no part of the product: a test, an example, or another project's code."""
+    return is_test(path) or is_migration(path) or _ASIDE.search(path) is not None
+
+
 def module_of(path: str) -> str:
     """As in `src.shop.cart`: a module's real name is an ending of this."""
     return path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
@@ -68,13 +75,24 @@ class Code:
     def uses(self, word: str, path: str | None = None) -> bool:
         """Whether the word is in a file's code, or else in any file's."""
         if path is not None:
-            return f" {word} " in self.notes[path].words
+            return (
+                path in self.notes
+                and not is_migration(path)
+                and f" {word} " in self.notes[path].words
+            )
         return word in self._definitions or f" {word} " in self._all_words
 
     def modules(self, dotted: str) -> list[str]:
         """The files that a dotted name may mean."""
         files = self._modules.get(dotted.rpartition(".")[2], ())
         return [path for path in files if f".{module_of(path)}".endswith(f".{dotted}")]
+
+    def import_name(self, path: str) -> str:
+        """The dotted name of a module, from its outermost package."""
+        folder = posixpath.dirname(path)
+        while folder and f"{folder}/__init__.py" in self.notes:
+            folder = posixpath.dirname(folder)
+        return module_of(path.removeprefix(f"{folder}/"))
 
     @cached_property
     def _definitions(self) -> dict[str, list[Symbol]]:

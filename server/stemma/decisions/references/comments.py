@@ -11,6 +11,11 @@ from stemma.syntax.outline import definition_at, outline
 from stemma.syntax.parse import PYTHON, parse_tolerantly, span_of
 from stemma.syntax.source import Source, Span
 
+_DISABLED_CODE = re.compile(
+    r"^\s*#\s*(?:(?:async )?def \w+\(|class \w+[(:]|from [\w.]+ import |[\w.]+[,(]\s*$"
+    r"|(?:assert |return |[\w.]+ = )?[\w.]+\(.*\),?\s*$)",
+    re.MULTILINE,
+)
 _WORD = re.compile(rb"[\w\x80-\xff]+")
 
 
@@ -20,6 +25,10 @@ class Comment(NamedTuple):
     span: Span
     passage: Passage
     is_docstring: bool
+
+    @property
+    def is_disabled_code(self) -> bool:
+        return not self.is_docstring and _DISABLED_CODE.search(self.passage.text) is not None
 
 
 @lru_cache(maxsize=32)

@@ -34,6 +34,7 @@ class Mention(NamedTuple):
     """Set as code, or followed by brackets."""
     project: str = ""
     """The repository that a link to a forge names."""
+    is_link: bool = False
 
     @property
     def name(self) -> str:
@@ -57,7 +58,7 @@ def mentions_in(passage: Passage, stance: Stance = "claim") -> list[Mention]:
     def mention(start: int, end: int, kind: Literal["name", "path"], is_marked: bool) -> Mention:
         is_link = kind == "path" and text.endswith(("](", "` <", " <"), 0, start)
         own = stance_of(text, start, end) or ("claim" if is_link else stance)
-        return Mention(text[start:end], passage.span(start, end), kind, own, is_marked)
+        return Mention(text[start:end], passage.span(start, end), kind, own, is_marked, "", is_link)
 
     for path in _PATH.finditer(text):
         end = path.start("member") - 2 if path["member"] else path.end()
@@ -78,4 +79,4 @@ def _links(passage: Passage) -> Iterator[Mention]:
     for url in URL.finditer(passage.text):
         if link := _TO_A_BRANCH.fullmatch(url[0]):
             span = passage.span(url.start() + link.start("path"), url.start() + link.end("path"))
-            yield Mention(link["path"], span, "path", "claim", True, link["project"])
+            yield Mention(link["path"], span, "path", "claim", True, link["project"], True)

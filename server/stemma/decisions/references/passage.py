@@ -26,6 +26,12 @@ class Passage(NamedTuple):
         first = self.offset + len(self.text[:start].encode())
         return self.source.span(first, first + len(self.text[start:end].encode()))
 
+    def indices(self, span: Span) -> tuple[int, int]:
+        """The place in `text` of a span of the file."""
+        before = self.source.data[self.offset : self.source.offset(span.start)]
+        start = len(before.decode(errors="replace"))
+        return start, start + len(self.source.slice(span))
+
 
 def blanked(pattern: re.Pattern[str], text: str) -> str:
     """The text with spaces over each match, so that the rest keeps its place."""

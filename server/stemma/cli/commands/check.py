@@ -1,0 +1,93 @@
+"""`stemma check`."""
+
+import os
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from stemma.cli.output import json_option, say, say_json
+from stemma.cli.session import open_session
+from stemma.core.text import counted, one_line
+from stemma.features.check import Report, accept, check, column_of, report_json, sure_fixes
+from stemma.features.checks import baseline
+from stemma.features.checks.sarif import sarif
+from stemma.features.findings import Finding
+from stemma.features.targets import workspace_path
+from stemma.syntax.edits import write_edits
+from stemma.syntax.files import FileSet
+
+_NOUNS = {"error": "error", "warning": "warning", "information": "note", "hint": "hint"}
+
+
+@click.command()
+@click.argument("places", metavar="[PATH]...", nargs=-1)
+@click.option("--format", "form", type=click.Choice(["text", "json", "sarif"]), default="text")
+@click.option(
+    "--since", metavar="REV", help="Only what changed since a revision, or follows from that."
+)
+@click.option("--accept", "accepts", is_flag=True, help="Make today's findings the baseline.")
+@click.option("--fix", "fixes", is_flag=True, help="Update the names and paths that moved.")
+@json_option
+def command(
+    places: tuple[str, ...], form: str, since: str | None, accepts: bool, fixes: bool, as_json: bool
+) -> None:
+    """Find records, docstrings and comments that no longer fit the code.
+
+    The exit status is 1 if there is a warning or an error.
+    """
+    if accepts and (since or fixes):
+        raise click.UsageError("--accept goes with neither --since nor --fix.")
+    with open_session() as (snapshot, job):
+        files = snapshot.files
+        paths = [workspace_path(files, place, Path.cwd()) for place in places] or None
+        report = accept(snapshot, job, paths) if accepts else check(snapshot, job, paths, since)
+    if accepts:
+        say(
+            f"Accepted {counted(len(report.findings), 'finding')}. Commit {baseline.FILE}", err=True
+        )
+        report = report._replace(findings=[])
+    if fixes:
+        edits, fixed = sure_fixes(files, report.findings)
+        write_edits(snapshot.root, edits)
+        say(
+            f"Updated {counted(len(fixed), 'reference')} in {counted(len(edits), 'file')}.",
+            err=True,
+        )
+        report = report._replace(findings=[f for f in report.findings if f not in fixed])
+    for notice in report.notices:
+        say(notice, err=True)
+    if as_json or form == "json":
+        say_json(report_json(files, report))
+    elif form == "sarif":
+        say_json(sarif(snapshot, report.findings))
+    elif not accepts:
+        _print(files, report)
+    if report.has_warnings:
+        raise click.exceptions.Exit(1)
+
+
+def _print(files: FileSet, report: Report) -> None:
+    for finding in report.findings:
+        place = _place(files, finding.path, finding.span.line)
+        column = column_of(files, finding.path, finding.span)
+        say(f"{place}:{column}: {finding.severity}[{finding.rule}] {one_line(finding.message)}")
+        for note in finding.notes:
+            say(f"    {_place(files, note.path, note.span.line)}: {one_line(note.message)}")
+        say(f"    fix: {_remedy(finding, place)}")
+    counts = Counter[str](finding.severity for finding in report.findings)
+    found = [counted(counts[level], noun) for level, noun in _NOUNS.items() if counts[level]]
+    say(f"\n{', '.join(found)}." if found else "No findings.")
+
+
+def _remedy(finding: Finding, place: str) -> str:
+    if any(rewording.is_sure for rewording in finding.rewordings):
+        return f"{finding.rewordings[0].title} with `stemma check --fix`"
+    own = "Record a decision" if finding.rule == "low-confidence" else "Edit the text"
+    first = ", or ".join(rewording.title for rewording in finding.rewordings) or own
+    return f"{first}, or if it is still true, `stemma confirm {place}`"
+
+
+def _place(files: FileSet, path: str, line: int) -> str:
+    """From the working folder, so that a terminal can open it."""
+    return f"{one_line(Path(os.path.relpath(files.root / path)).as_posix())}:{line + 1}"

@@ -1,0 +1,55 @@
+"""How far code has moved since someone last wrote about it."""
+
+from collections.abc import Collection, Iterable, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from stemma.decisions.versions import Lineage, Reason, Scope, Version
+
+SCOPES: dict[Scope, float] = {"local": 0.1, "module": 0.3, "project": 0.5, "system": 0.8}
+REASONS = {
+    Reason.ARCHITECTURE_CHANGE: 2.0,
+    Reason.REQUIREMENTS_CHANGE: 1.5,
+    Reason.REFACTORING: 1.2,
+}
+PER_HOP = 0.5
+
+
+class Staleness(NamedTuple):
+    own: tuple[Version, ...] = ()
+    """The changes that count, newest first."""
+    neighbour: Version | None = None
+    """The largest change one hop away."""
+
+    @property
+    def score(self) -> float:
+        nearby = impact_of(self.neighbour) * PER_HOP if self.neighbour else 0
+        return round(sum(map(impact_of, self.own)) + nearby, 2)
+
+
+def staleness_of(own: Sequence[Version], neighbours: Iterable[Sequence[Version]]) -> Staleness:
+    """From the versions that came after the text: the symbol's own, and each neighbour's."""
+    nearby = (version for versions in neighbours for version in _lasting(versions))
+    return Staleness(_lasting(own), max(nearby, key=impact_of, default=None))
+
+
+def impact_of(version: Version) -> float:
+    return SCOPES[version.scope] * REASONS.get(version.reason, 1.0)
+
+
+def after_behaviour(lineage: Lineage, behaviours: Collection[str]) -> list[Version] | None:
+    """The versions since the symbol last had one of these fingerprints. None if it never did."""
+    later = list(takewhile(lambda version: version.behaviour not in behaviours, lineage.versions))
+    return later if len(later) < len(lineage.versions) else None
+
+
+def _lasting(versions: Sequence[Version]) -> tuple[Version, ...]:
+    """The changes of behaviour, without those that were tried and undone."""
+    ids = {version.commit.id for version in versions}
+    return tuple(
+        version
+        for version in versions
+        if version.change == "behaviour"
+        and not version.only_members
+        and not any(other and other.id in ids for other in (version.reverts, version.reverted_by))
+    )

@@ -1,0 +1,190 @@
+"""Where written context and code have drifted apart."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from stemma.core.errors import StemmaError
+from stemma.core.globs import matches
+from stemma.core.job import Job
+from stemma.core.settings import Rule
+from stemma.features.checks.baseline import entry_of, read_baseline, write_baseline
+from stemma.features.checks.citations import citation_findings
+from stemma.features.checks.context import low_confidences, stale_contexts
+from stemma.features.checks.references import stale_references
+from stemma.features.checks.since import Since
+from stemma.features.checks.suppression import is_suppressed
+from stemma.features.confirmations import all_confirmations, reference_fingerprint
+from stemma.features.findings import Finding, Rewording
+from stemma.features.records import catalog
+from stemma.features.snapshot import Snapshot
+from stemma.git.run import GitError
+from stemma.syntax.edits import FileEdit
+from stemma.syntax.files import FileSet, is_python
+from stemma.syntax.source import Span
+
+RULES: dict[Rule, str] = {
+    "stale-reference": "A record, docstring or comment names a path or symbol that is gone.",
+    "broken-citation": "Code cites a record that does not exist.",
+    "superseded-citation": "Code cites a record that was replaced.",
+    "stale-context": "Code has changed much since its docstring or record was written.",
+    "low-confidence": "The last decisions about a function give little reason to trust it.",
+}
+CITATION_RULES: tuple[Rule, ...] = ("broken-citation", "superseded-citation")
+REFERENCE_RULES: tuple[Rule, ...] = ("stale-reference", *CITATION_RULES)
+HISTORY_RULES: tuple[Rule, ...] = ("stale-context", "low-confidence")
+
+
+class Report(NamedTuple):
+    findings: list[Finding]
+    notices: list[str]
+    """What could not be checked or read, and what to do about it."""
+
+    @property
+    def has_warnings(self) -> bool:
+        return any(finding.severity in ("error", "warning") for finding in self.findings)
+
+
+def check(
+    snapshot: Snapshot,
+    job: Job,
+    paths: Sequence[str] | None = None,
+    since: str | None = None,
+    rules: Iterable[Rule] = RULES,
+) -> Report:
+    """The findings in some files and folders, or in all, apart from those of the baseline."""
+    report = _report(snapshot, _files(snapshot, paths, job), since, rules, job)
+    baseline = snapshot.derived(read_baseline, job)
+    findings = [finding for finding in report.findings if entry_of(finding) not in baseline.entries]
+    return Report(findings, report.notices + ([str(baseline.problem)] if baseline.problem else []))
+
+
+def accept(snapshot: Snapshot, job: Job, paths: Sequence[str] | None = None) -> Report:
+    """Make today's findings the baseline of these paths, and return them."""
+    baseline = read_baseline(snapshot, job)
+    if baseline.problem:
+        raise baseline.problem
+    report = _report(snapshot, _files(snapshot, paths, job), None, RULES, job)
+    others = (entry for entry in baseline.entries if not _is_under(entry.path, paths))
+    write_baseline(snapshot, [*others, *map(entry_of, report.findings)])
+    return report
+
+
+def reworded(files: FileSet, path: str, rewordings: Iterable[Rewording]) -> FileEdit:
+    source = files.read(path)
+    data, done = source.data, len(source.data)
+    for span, text in sorted({c for one in rewordings for c in one.changes}, reverse=True):
+        start, end = source.offset(span.start), source.offset(span.end)
+        if end <= done:
+            data, done = data[:start] + text.encode() + data[end:], start
+    return FileEdit(path, source, source.with_text(data.decode("utf-8", "surrogatepass")))
+
+
+def sure_fixes(files: FileSet, findings: Iterable[Finding]) -> tuple[list[FileEdit], list[Finding]]:
+    """The edits that need no judgement, and the findings that they mend."""
+    fixed = [finding for finding in findings if any(one.is_sure for one in finding.rewordings)]
+    by_path = defaultdict(list)
+    for finding in fixed:
+        by_path[finding.path].append(finding.rewordings[0])
+    return [reworded(files, path, rewordings) for path, rewordings in by_path.items()], fixed
+
+
+def column_of(files: FileSet, path: str, span: Span) -> int:
+    """In characters, from 1."""
+    return len(files.read(path).slice(Span(span.line, 0, *span.start))) + 1
+
+
+def report_json(files: FileSet, report: Report) -> dict[str, Any]:
+    return {
+        "findings": [finding_json(files, f) for f in report.findings],
+        "notices": report.notices,
+    }
+
+
+def finding_json(files: FileSet, finding: Finding) -> dict[str, Any]:
+    return {
+        "rule": finding.rule,
+        "path": finding.path,
+        "line": finding.span.line + 1,
+        "column": column_of(files, finding.path, finding.span),
+        "severity": finding.severity,
+        "message": finding.message,
+        "related": [
+            {"path": note.path, "line": note.span.line + 1, "message": note.message}
+            for note in finding.notes
+        ],
+        "fixes": [rewording.title for rewording in finding.rewordings],
+    }
+
+
+def _files(snapshot: Snapshot, paths: Sequence[str] | None, job: Job) -> list[str]:
+    records = catalog(snapshot, job)
+    is_all_files = paths and all(path in snapshot.files for path in paths)
+    return [
+        path
+        for path in (dict.fromkeys(paths or ()) if is_all_files else snapshot.files.paths)
+        if (is_all_files or _is_under(path, paths))
+        and (is_python(path) or records.in_file(path))
+        and not matches(path, snapshot.settings.check.ignore)
+    ]
+
+
+def _is_under(path: str, places: Sequence[str] | None) -> bool:
+    return places is None or any(not p or f"{path}/".startswith(f"{p}/") for p in places)
+
+
+def _report(
+    snapshot: Snapshot, paths: list[str], revision: str | None, rules: Iterable[Rule], job: Job
+) -> Report:
+    levels: dict[str, Any] = dict(snapshot.settings.check.rules.items())
+    wanted = {rule for rule in rules if levels.get(rule) != "off"}
+    confirmed = all_confirmations(snapshot, job)
+    notices = [*_history_notices(snapshot, job), *confirmed.problems]
+    # The first commit has no HEAD to compare with, and all of it is new.
+    is_first = (
+        revision == "HEAD" and snapshot.repository and isinstance(snapshot.history, StemmaError)
+    )
+    since = Since(snapshot, revision, job) if revision is not None and not is_first else None
+    findings = [
+        replace(finding, severity=levels.get(finding.rule, finding.severity))
+        for finding in _run(snapshot, paths, wanted, since, notices, job)
+        if finding.rule in wanted
+        and (since is None or since.covers(finding))
+        and not is_suppressed(finding, snapshot.files.read(finding.path))
+        and not confirmed.has_text(reference_fingerprint(snapshot.files, finding))
+    ]
+    return Report(sorted(findings, key=lambda f: (f.path, f.span, f.rule)), notices)
+
+
+def _run(
+    snapshot: Snapshot,
+    paths: list[str],
+    rules: set[Rule],
+    since: Since | None,
+    notices: list[str],
+    job: Job,
+) -> Iterator[Finding]:
+    for path in paths if rules.intersection(CITATION_RULES) else ():
+        yield from citation_findings(snapshot, path, job)
+    try:
+        for done, path in enumerate(paths if "stale-reference" in rules else ()):
+            job.report("Checking references", done, len(paths))
+            yield from stale_references(snapshot, path, job)
+        touched = [p for p in paths if not since or not is_python(p) or since.has_changed(p)]
+        if "low-confidence" in rules:
+            yield from low_confidences(snapshot, touched, job)
+        if "stale-context" in rules:
+            yield from stale_contexts(snapshot, touched, job)
+    except GitError as error:
+        notices.append(
+            f"History could not be read, so findings may be missing. {error.message} "
+            "A partial clone lacks old files: clone without --filter."
+        )
+
+
+def _history_notices(snapshot: Snapshot, job: Job) -> Iterator[str]:
+    if isinstance(snapshot.history, StemmaError):
+        yield f"Only citations were checked. {snapshot.history}"
+    elif snapshot.history.log(job).boundary:
+        yield "History is cut, so findings may be missing. Run `git fetch --unshallow`."

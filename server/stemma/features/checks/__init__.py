@@ -1,0 +1,1 @@
+"""The rules of `stemma check`, and what shapes their findings."""

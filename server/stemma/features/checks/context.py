@@ -1,0 +1,115 @@
+"""`stale-context` and `low-confidence`: what history says about a symbol and its texts."""
+
+from collections.abc import Iterator, Sequence
+
+from stemma.core.job import Job
+from stemma.core.text import counted, one_line
+from stemma.decisions.confidence import ADJUSTMENTS, WINDOW
+from stemma.decisions.history import History
+from stemma.decisions.references.code import is_aside
+from stemma.decisions.staleness import Staleness, impact_of
+from stemma.decisions.versions import Lineage, Reason, Version
+from stemma.features.checks.references import told
+from stemma.features.citations import place_of
+from stemma.features.confirmations import confidence, confirmations
+from stemma.features.contexts import Context, contexts_in
+from stemma.features.findings import Finding, Note
+from stemma.features.snapshot import Snapshot
+from stemma.features.staleness import measure
+from stemma.syntax.files import FileSet, is_python
+from stemma.syntax.outline import Symbol, outline
+from stemma.syntax.source import Span
+
+_CHANGES_NOTED = 5
+
+
+def stale_contexts(snapshot: Snapshot, paths: Sequence[str], job: Job) -> Iterator[Finding]:
+    contexts = (context for path in paths for context in contexts_in(snapshot, path, job))
+    for context, staleness in measure(snapshot, contexts, job).items():
+        if staleness.score >= snapshot.settings.check.staleness:
+            yield _stale(snapshot.files, context, staleness)
+
+
+def low_confidences(snapshot: Snapshot, paths: Sequence[str], job: Job) -> Iterator[Finding]:
+    functions = {
+        Symbol(path, definition.qualname): definition.name_span
+        for path in paths
+        if is_python(path) and not is_aside(path)
+        for definition in outline(snapshot.files.read(path))
+        if definition.kind != "class"
+    }
+    if not functions or not isinstance(snapshot.history, History):
+        return
+    for symbol, lineage in snapshot.history.lineages(list(functions), job).items():
+        figure = confidence(snapshot, lineage, job)
+        is_low = figure < snapshot.settings.check.confidence
+        if is_low and not confirmations(snapshot, symbol, job, lineage):
+            yield _low(lineage, functions[symbol], figure)
+
+
+def _stale(files: FileSet, context: Context, staleness: Staleness) -> Finding:
+    symbol, (own, neighbour) = context.symbol, staleness
+    text = context.record.id if context.record else "its docstring"
+    if own:
+        largest = max(own, key=impact_of)
+        how = f": it {', '.join(largest.details)}" if largest.details else ""
+        what = f"`{symbol.qualname}` changed {counted(len(own), 'time')} since {text} was written"
+        cause = f"{'Most of all in' if len(own) > 1 else 'That was in'} {told(largest.commit)}{how}"
+    else:
+        assert neighbour
+        what = f"What `{symbol.qualname}` calls has changed since {text} was written"
+        cause = f"`{neighbour.symbol.qualname}` did in {told(neighbour.commit)}"
+    notes = [Note(*place_of(files, symbol), _change(v)) for v in own[:_CHANGES_NOTED]]
+    if neighbour and neighbour.symbol.path in files:
+        message = f"It calls `{neighbour.symbol.qualname}`. {_change(neighbour)}"
+        notes.append(Note(*place_of(files, neighbour.symbol), message))
+    if context.record and context.record.path != context.path:
+        notes.append(Note(context.record.path, context.record.title_span, context.record.title))
+    newest = max([*own[:1], *filter(None, [neighbour])], key=lambda version: version.commit.time)
+    return Finding(
+        rule="stale-context",
+        path=context.path,
+        span=_first_line(files, context),
+        severity="information",
+        message=f"{what} (staleness {staleness.score:g}). {cause}.",
+        notes=tuple(notes),
+        subject=f"{symbol.qualname} {context.record.id}" if context.record else symbol.qualname,
+        cause=newest.commit.id,
+    )
+
+
+def _low(lineage: Lineage, span: Span, figure: float) -> Finding:
+    symbol, recent = lineage.symbol, lineage.decisions[:WINDOW]
+    stated = [version for version in recent if version.story.confidence is not None][:1]
+    lowering = stated or [v for v in recent if ADJUSTMENTS.get(v.reason, 0) < 0]
+    bugs = sum(version.reason == Reason.BUG_DISCOVERY for version in recent)
+    if stated:
+        why = f"{told(stated[0].commit)} says so"
+    elif bugs:
+        why = f"{bugs} of its last {counted(len(recent), 'version')} fixed a bug"
+    else:
+        why = "little is written about why it is as it is"
+    return Finding(
+        rule="low-confidence",
+        path=symbol.path,
+        span=span,
+        severity="hint",
+        message=f"Confidence in `{symbol.qualname}` is {figure:g}: {why}.",
+        notes=tuple(Note(symbol.path, span, _change(version)) for version in lowering),
+        subject=symbol.qualname,
+        cause=recent[0].commit.id if recent else None,
+    )
+
+
+def _change(version: Version) -> str:
+    details = f" ({', '.join(version.details)})" if version.details else ""
+    commit = version.commit
+    return f"{commit.month} {commit.short_id} {one_line(version.story.summary, 100)}{details}"
+
+
+def _first_line(files: FileSet, context: Context) -> Span:
+    """Underlining a whole docstring would make it hard to read."""
+    span = context.span
+    if span.line == span.end_line:
+        return span
+    return Span(*span.start, span.line, len(files.read(context.path).line(span.line).encode()))

@@ -1,0 +1,73 @@
+"""Reading the journal: what people have confirmed, and what that does to confidence."""
+
+from collections.abc import Sequence
+
+from stemma.core.job import Job
+from stemma.decisions.confidence import confidence_of, confirmed_confidence
+from stemma.decisions.confirmations import Confirmation, Confirmations, Pin, text_fingerprint
+from stemma.decisions.journal import Journal, read_journal
+from stemma.decisions.links import NAMES_IN_PASSING
+from stemma.decisions.staleness import after_behaviour
+from stemma.decisions.versions import Lineage, Version
+from stemma.features.contexts import behaviour_of
+from stemma.features.findings import Finding
+from stemma.features.records import linked_records
+from stemma.features.snapshot import Snapshot
+from stemma.syntax.files import FileSet
+from stemma.syntax.outline import Symbol
+
+
+def journal(snapshot: Snapshot, job: Job) -> Journal:
+    return snapshot.derived(_journal, job)
+
+
+def all_confirmations(snapshot: Snapshot, job: Job) -> Confirmations:
+    return snapshot.derived(_confirmations, job)
+
+
+def confirmations(
+    snapshot: Snapshot, symbol: Symbol, job: Job, lineage: Lineage | None = None
+) -> list[Confirmation]:
+    """Those that hold for its present behaviour, newest first. A lineage adds former names."""
+    pairs = all_confirmations(snapshot, job).of(symbol, *_names(lineage))
+    return [one for one, pin in pairs if pin.behaviour == behaviour_of(snapshot.files, symbol)]
+
+
+def confidence(snapshot: Snapshot, lineage: Lineage, job: Job) -> float:
+    """From the last decisions, the live records and the confirmations."""
+    found = linked_records(snapshot, lineage.symbol, job)
+    has_record = any(link.record.is_live and link.weight >= NAMES_IN_PASSING for link in found)
+    figure = confidence_of(lineage.decisions, has_record)
+    since = [versions for _, versions in confirmed(snapshot, lineage, job)]
+    return confirmed_confidence(figure, min(since, key=len)) if since else figure
+
+
+def confirmed(
+    snapshot: Snapshot, lineage: Lineage, job: Job
+) -> list[tuple[Pin, Sequence[Version]]]:
+    """Each pin of the symbol that this history knows, with the versions that came after it."""
+    found: list[tuple[Pin, Sequence[Version]]] = []
+    for _, pin in all_confirmations(snapshot, job).of(lineage.symbol, *_names(lineage)):
+        if pin.behaviour == behaviour_of(snapshot.files, lineage.symbol):
+            found.append((pin, ()))
+        elif (later := after_behaviour(lineage, [pin.behaviour])) is not None:
+            found.append((pin, later))
+    return found
+
+
+def reference_fingerprint(files: FileSet, finding: Finding) -> str:
+    """Of a reference in its line. Whoever rewrites the line is asked again."""
+    line = files.read(finding.path).line(finding.span.line)
+    return text_fingerprint(f"{finding.rule} {finding.subject} {line}")
+
+
+def _names(lineage: Lineage | None) -> list[Symbol]:
+    return [version.symbol for version in lineage.versions] if lineage else []
+
+
+def _journal(snapshot: Snapshot, job: Job) -> Journal:
+    return read_journal(snapshot.files)
+
+
+def _confirmations(snapshot: Snapshot, job: Job) -> Confirmations:
+    return Confirmations(journal(snapshot, job))

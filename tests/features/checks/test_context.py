@@ -1,0 +1,113 @@
+"""Staleness, confidence, and confirming."""
+
+from stemma.core.job import Job
+from stemma.features.check import check
+from stemma.features.confirmations import confidence, confirmations
+from stemma.features.staleness import staleness_by_symbol
+from stemma.syntax.outline import Symbol
+
+PRICE = Symbol("shop.py", "net_price")
+RECORD = "#- docs/adr/0001-prices.md\n# Prices\n\nOnly `net_price` knows the rate.\n"
+
+
+def shop(parameters="amount", factor=1, docstring="The price of `amount`, before tax.", rate=1):
+    return (
+        f'#- shop.py\ndef net_price({parameters}):\n    """{docstring}"""\n'
+        f"    return amount * {factor} * rate()\n\ndef rate():\n    return {rate}\n"
+    )
+
+
+def drift(project, more=""):
+    project.commit("Start", shop() + more)
+    project.commit("Take a coupon", shop("amount, coupon"))
+    project.commit("Take a country", shop("amount, coupon, country"))
+
+
+def staleness(project):
+    return staleness_by_symbol(project.snapshot(), Job()).get(PRICE, 0)
+
+
+def findings(project):
+    return [(f.rule, f.path, f.span.line) for f in check(project.snapshot(), Job()).findings]
+
+
+def test_changes_add_up_until_the_docstring_is_edited(project):
+    project.commit("Start", shop())
+    project.commit("Double", shop(factor=2))
+    project.commit("Add a type", shop("amount: int", factor=2))
+    project.commit("Take a coupon", shop("amount, coupon", factor=2))
+    assert (staleness(project), findings(project)) == (0.4, [])
+    project.commit("Take a country", shop("amount, coupon, country", factor=2))
+    (finding,) = check(project.snapshot(), Job()).findings
+    assert (finding.rule, finding.severity, finding.span.line) == (
+        "stale-context",
+        "information",
+        1,
+    )
+    assert "changed 3 times" in finding.message
+    assert "Take a country" in finding.notes[0].message
+    project.write(shop("amount, coupon, country", 2, "The price with a coupon."))
+    assert staleness(project) == 0
+    project.commit("Explain")
+    assert staleness(project) == 0
+
+
+def test_only_the_largest_change_of_a_neighbour_counts_and_by_half(project):
+    project.commit("Start", shop())
+    project.commit("Raise the rate", shop(rate=2))
+    project.commit("Raise it more", shop(rate=3))
+    assert staleness(project) == 0.05
+    project.commit("Set it centrally\n\nReason: architecture-change\nScope: system", shop(rate=4))
+    assert staleness(project) == 0.8
+    project.stemma("confirm", "net_price")
+    assert staleness(project) == 0
+
+
+def test_a_change_that_was_undone_does_not_count(project):
+    project.commit("Start", shop())
+    project.commit("Take a coupon", shop("amount, coupon"))
+    project.git("revert", "--no-edit", "HEAD")
+    assert staleness(project) == 0
+
+
+def test_a_record_goes_stale_in_its_own_file_and_is_confirmed_alone(project):
+    drift(project, RECORD)
+    in_code = ("stale-context", "shop.py", 1)
+    assert findings(project) == [("stale-context", "docs/adr/0001-prices.md", 2), in_code]
+    assert project.stemma("confirm", "ADR-1").exit_code == 0
+    assert findings(project) == [in_code]
+
+
+def test_a_confirmation_survives_a_squash_and_a_move_but_not_new_changes(project):
+    drift(project)
+    project.git("switch", "-qc", "topic")
+    project.commit("Double", shop("amount, coupon, country", factor=2))
+    project.stemma("confirm", "shop.py:2", "--note", "Read it again")
+    project.commit("Confirm")
+    project.git("switch", "-q", "main")
+    project.git("merge", "--squash", "topic")
+    project.commit("Squashed")
+    assert staleness(project) == 0
+    (confirmation,) = confirmations(project.snapshot(), PRICE, Job())
+    assert (confirmation.by, confirmation.note) == ("author", "Read it again")
+    project.commit("Triple", shop("amount, coupon, country", factor=3))
+    assert (staleness(project), confirmations(project.snapshot(), PRICE, Job())) == (0.1, [])
+    project.git("mv", "shop.py", "prices.py")
+    project.commit("Move")
+    assert staleness_by_symbol(project.snapshot(), Job()) == {Symbol("prices.py", "net_price"): 0.1}
+
+
+def test_repeated_bugs_lower_confidence_until_someone_confirms(project):
+    def figure():
+        snapshot = project.snapshot()
+        return confidence(snapshot, snapshot.history.lineage(PRICE, Job()), Job())
+
+    project.commit("Start", shop())
+    for factor in (2, 3, 4):
+        project.commit("Fix a crash in prices", shop(factor=factor))
+    assert (figure(), findings(project)) == (0.15, [("low-confidence", "shop.py", 0)])
+    assert project.stemma("check").exit_code == 0
+    project.stemma("confirm", "net_price")
+    assert (figure(), findings(project)) == (0.75, [])
+    project.commit("Fix another crash", shop(factor=5))
+    assert figure() == 0.6
