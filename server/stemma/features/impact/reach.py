@@ -9,21 +9,26 @@ from stemma.syntax.outline import Symbol
 
 _NESTED = 0.8
 """How sure it is that what a function defines is run on its behalf, as a callback is."""
+_HOOK = 0.2
+"""That a method without any known caller is run, by outside code, for whoever makes an instance."""
 
 
 def reaching(graph: CallGraph, symbols: Iterable[Symbol], job: Job) -> dict[Symbol, Reach]:
     """The symbols and all that leads to them, the nearest and surest first."""
 
     def steps(symbol: Symbol) -> Iterator[Step]:
-        for edge in graph.callers(symbol):
-            yield edge.caller, edge.confidence
-        if function := function_around(graph, symbol):
+        edges = graph.callers(symbol)
+        yield from ((edge.caller, edge.confidence) for edge in edges)
+        definition = None if edges else graph.definition(symbol)
+        if definition and definition.kind == "method":
+            yield Symbol(symbol.path, symbol.qualname.rpartition(".")[0]), _HOOK
+        if function := _function_around(graph, symbol):
             yield function, _NESTED
 
     return {reach.symbol: reach for reach in search(symbols, steps, job)}
 
 
-def function_around(graph: CallGraph, symbol: Symbol) -> Symbol | None:
+def _function_around(graph: CallGraph, symbol: Symbol) -> Symbol | None:
     qualname = symbol.qualname
     while qualname := qualname.rpartition(".")[0]:
         definition = graph.definition(outer := Symbol(symbol.path, qualname))

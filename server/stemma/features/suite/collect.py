@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from stemma.core.job import Job
 from stemma.features.snapshot import Snapshot
@@ -49,7 +49,7 @@ class _Collector:
     def __init__(self, snapshot: Snapshot, job: Job) -> None:
         files = snapshot.files
         self._snapshot, self._job = snapshot, job
-        self._graph: Any = snapshot.graph(job)
+        self._graph = snapshot.graph(job)
         self._conventions = conventions_of(files)
         self.paths = collected_files(files, self._conventions)
         providers = [p for p in files.python_paths if _HAS_FIXTURES.search(files.read(p).data)]
