@@ -1,0 +1,1 @@
+"""The architecture that the calls reveal, and the ways to draw it."""
