@@ -9,7 +9,7 @@ from stemma.graph.build import Builder
 from stemma.graph.inference.layout import Layout
 from stemma.graph.inference.symbols import imported_files, symbols_named
 from stemma.graph.inference.targets import Targets
-from stemma.graph.model import CONFIDENCE, Edge
+from stemma.graph.model import Edge
 from stemma.graph.passes import World
 from stemma.graph.postings import Postings
 from stemma.graph.records import CALLS, Record, decode_definitions, decode_table
@@ -46,7 +46,7 @@ class Graph:
         for path in self._callers.files(key):
             if encoded := decode_table(self.records[path].calls.table).get(key):
                 edges += [
-                    Edge(Symbol(path, c.caller), symbol, c.kind, CONFIDENCE[c.kind], c.sites)
+                    Edge(Symbol(path, c.caller), symbol, c.kind, c.confidence, c.sites)
                     for c in CALLS.decode(encoded)
                 ]
         return edges
@@ -138,7 +138,7 @@ def _edges_by_caller(path: str, table: bytes) -> dict[str, list[Edge]]:
         home, _, qualname = key.rpartition("::")
         callee = Symbol(home, qualname)
         for calls in CALLS.decode(encoded):
-            caller, kind = Symbol(path, calls.caller), calls.kind
-            edge = Edge(caller, callee, kind, CONFIDENCE[kind], calls.sites)
+            caller = Symbol(path, calls.caller)
+            edge = Edge(caller, callee, calls.kind, calls.confidence, calls.sites)
             edges.setdefault(caller, []).append(edge)
     return {caller.qualname: edges[caller] for caller in sorted(edges)}

@@ -30,6 +30,9 @@ CONFIDENCE = {
 }
 """The kinds of edge, surest first. An edge has the surest kind of any of its sites."""
 
+UNLIKELY = 0.3
+"""The confidence of a reference, and of each of very many things that one site might reach."""
+
 
 class Edge(NamedTuple):
     caller: Symbol

@@ -14,9 +14,9 @@ from stemma.graph.inference.flows import flows_from
 from stemma.graph.inference.frame import evaluate
 from stemma.graph.inference.layout import Layout
 from stemma.graph.inference.program import Program
-from stemma.graph.inference.targets import Targets
+from stemma.graph.inference.targets import Target, Targets
 from stemma.graph.inference.values import NONE, Values
-from stemma.graph.model import CONFIDENCE
+from stemma.graph.model import CONFIDENCE, UNLIKELY
 from stemma.graph.postings import Postings, pack
 from stemma.graph.records import (
     VALUES,
@@ -70,15 +70,16 @@ def find_flows(world: World, path: str) -> Outcome:
 
 def find_calls(world: World, path: str) -> Outcome:
     targets = Targets(world.with_flows, path)
-    found: dict[tuple[str, str, str], list[tuple[str, Span]]] = defaultdict(list)
+    found: dict[tuple[str, str, str], list[tuple[Target, Span]]] = defaultdict(list)
     for caller, ref, span in world.facts(path).all_sites():
         for target in targets.at(ref):
-            found[target.path, target.qualname, caller].append((target.kind, span))
+            found[target.path, target.qualname, caller].append((target, span))
     table: dict[str, list[Calls]] = defaultdict(list)
     for (home, callee, caller), sites in sorted(found.items()):
-        kind = min([kind for kind, _ in sites], key=_RANK.__getitem__)
+        is_long_shot, _, kind = min([(t.is_long_shot, _RANK[t.kind], t.kind) for t, _ in sites])
+        confidence = UNLIKELY if is_long_shot else CONFIDENCE[kind]
         spans = tuple(sorted({span for _, span in sites}))
-        table[f"{home}::{callee}"].append(Calls(caller, kind, spans))
+        table[f"{home}::{callee}"].append(Calls(caller, kind, confidence, spans))
     return _outcome(table, world.with_flows)
 
 

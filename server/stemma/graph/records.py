@@ -44,6 +44,7 @@ class Calls(Struct, frozen=True, array_like=True, gc=False):
 
     caller: str
     kind: str
+    confidence: float
     sites: tuple[Span, ...]
 
 

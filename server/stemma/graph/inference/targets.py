@@ -17,12 +17,15 @@ from stemma.graph.inference.values import Values
 _NAMES_ITS_VALUE = (model.Global, model.Import, model.Defined, model.Decorate)
 _MAY_BE_A_FUNCTION = (*_NAMES_ITS_VALUE, model.Attribute, model.Either)
 _FOREIGN = (v.Opaque, v.Outside, v.Module, v.Text)
+_ALTERNATIVES = ("override", "value", "protocol", "callback")
+_MOST_ALTERNATIVES = 8
 
 
 class Target(NamedTuple):
     path: str
     qualname: str
     kind: str
+    is_long_shot: bool = False
 
 
 class Targets:
@@ -33,13 +36,23 @@ class Targets:
     def at(self, ref: Ref) -> set[Target]:
         found = self._known.get(ref)
         if found is None:
-            found = self._known[ref] = set(self._find(self._frame.nodes[ref]))
+            found = set(self._find(self._frame.nodes[ref]))
+            if len(found) > _MOST_ALTERNATIVES and not self._is_on_receiver(ref):
+                found = {t._replace(is_long_shot=t.kind in _ALTERNATIVES) for t in found}
+            self._known[ref] = found
         return found
 
     def is_unresolved(self, ref: Ref) -> bool:
         """Whether a node is a call of something that we could only guess at."""
         node = self._frame.nodes[ref]
         return isinstance(node, model.Call) and self._frame.concrete(node.callee) <= v.UNKNOWN
+
+    def _is_on_receiver(self, ref: Ref) -> bool:
+        """Each subclass runs its own override of what a method calls on `self`."""
+        nodes = self._frame.nodes
+        node = nodes[ref]
+        node = nodes[node.callee] if isinstance(node, model.Call) else node
+        return isinstance(node, model.Attribute) and isinstance(nodes[node.owner], model.Receiver)
 
     def _find(self, node: model.AnyNode) -> Iterable[Target]:
         program, frame = self._program, self._frame
