@@ -106,6 +106,15 @@ class History:
             return fates.symbol_fate(archive, self._blobs_at(self.head), symbol)
         return None
 
+    def present_names(self, symbols: Iterable[Symbol], job: Job) -> dict[Symbol, Symbol | None]:
+        """Where each symbol of an earlier commit is now, or None if it is gone."""
+        names: dict[Symbol, Symbol | None] = dict.fromkeys(symbols)
+        with self.archive(job) as archive, suppress(MissingObject):
+            for symbol in names:
+                fate = fates.symbol_fate(archive, self._blobs_at(self.head), symbol)
+                names[symbol] = fate.successor if fate else symbol
+        return names
+
     def path_fate(self, path: str, job: Job) -> Fate | None:
         """As `fate`, for any file or folder."""
         with self.archive(job) as archive, suppress(MissingObject):
@@ -143,10 +152,16 @@ class History:
         return self._blobs_at(commit_id).keys()
 
     def source_at(self, commit_id: str, path: str) -> Source | None:
-        if blob := self._blobs_at(commit_id).get(path):
-            with closing(BlobReader(self.repository)) as reader, suppress(MissingObject):
-                return Source.decode(reader.read(blob))
-        return None
+        return self.sources_at(commit_id, [path]).get(path)
+
+    def sources_at(self, commit_id: str, paths: Iterable[str]) -> dict[str, Source]:
+        """Without the files that the commit lacks, or a partial clone has not fetched."""
+        blobs, sources = self._blobs_at(commit_id), {}
+        with closing(BlobReader(self.repository)) as reader, suppress(MissingObject):
+            for path in paths:
+                if path in blobs:
+                    sources[path] = Source.decode(reader.read(blobs[path]))
+        return sources
 
     def definitions_named(self, name: str, commit_id: str, job: Job) -> list[Symbol]:
         """The functions and classes of a commit whose own name this is."""

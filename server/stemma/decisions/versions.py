@@ -97,6 +97,8 @@ class Lineage(NamedTuple):
     """Newest first, cosmetic ones and moves included."""
     cut: str | None = None
     """If history ends before the origin, why, and what to do about it."""
+    behaviour: str = ""
+    """Its fingerprint as committed. After a merge, that may be no version's."""
 
     @property
     def decisions(self) -> tuple[Version, ...]:

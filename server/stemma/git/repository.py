@@ -27,6 +27,12 @@ class Repository(NamedTuple):
         words = "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}"
         return self.run("rev-parse", *words, ok=(0, 1, 128)).decode().strip() or None
 
+    def own_address(self) -> str:
+        """The user's email address as the log shows it, in lower case. Empty if git has none."""
+        identity = self.run("var", "GIT_AUTHOR_IDENT", ok=(0, 128)).rpartition(b">")[0]
+        mapped = identity and self.run("check-mailmap", "--stdin", stdin=identity + b">\n")
+        return mapped.decode(errors="replace").rpartition("<")[2].strip(">\n").lower()
+
     def path_from_root(self, path: bytes) -> str:
         """One of git's paths, as it is reached from the workspace root."""
         text = os.fsdecode(path)

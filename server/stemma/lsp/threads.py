@@ -31,14 +31,18 @@ class Threads:
     async def run(self, work: Callable[[Job], T], job: Job | None = None) -> T:
         """The result of `work(job)`. Cancelling the caller cancels the job."""
         job = job or Job()
-        future = self._pool.submit(work, job)
-        self._jobs[future] = job
-        future.add_done_callback(self._jobs.pop)
         try:
-            return await asyncio.wrap_future(future)
+            return await asyncio.wrap_future(self.start(work, job))
         except asyncio.CancelledError:
             job.cancel()
             raise
+
+    def start(self, work: Callable[[Job], T], job: Job) -> Future[T]:
+        """From any thread, begin work that may outlive the request that wanted it."""
+        future = self._pool.submit(work, job)
+        self._jobs[future] = job
+        future.add_done_callback(self._jobs.pop)
+        return future
 
     def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         """Go on in the background. A failure reaches the user."""

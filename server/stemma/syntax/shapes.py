@@ -47,6 +47,16 @@ def fingerprints(source: Source) -> Mapping[str, Shape]:
     return shapes
 
 
+def shape_in(source: Source, qualname: str) -> Shape | None:
+    """Quicker than `fingerprints` for one definition."""
+    pieces = Pieces(source)
+
+    def shape(name: str) -> Shape:
+        return shape_of(pieces, name, shape)
+
+    return shape(qualname) if qualname in pieces.texts else None
+
+
 def shape_of(pieces: Pieces, qualname: str, member_shape: Callable[[str], Shape]) -> Shape:
     if qualname not in pieces.containers:
         return _own_shape(pieces.texts[qualname], True, False)

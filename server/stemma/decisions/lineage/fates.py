@@ -21,11 +21,10 @@ def symbol_fate(archive: Archive, blobs: Mapping[str, str], symbol: Symbol) -> F
     commit, seen = None, set()
     current: Symbol | None = symbol
     while current and not _exists(archive, blobs, current):
-        if current in seen or (removal := _removal(archive, current)) is None:
+        if current in seen or (departure := _departure(archive, moves, current)) is None:
             return commit and Fate(commit, None)
         seen.add(current)
-        commit = commit or log.commit(log.ids[removal[0].position])
-        current = _successor(archive, moves, *removal)
+        commit, current = commit or log.commit(departure[0]), departure[1]
     return commit and Fate(commit, current)
 
 
@@ -91,6 +90,19 @@ def _exists(archive: Archive, blobs: Mapping[str, str], symbol: Symbol) -> bool:
 
 def _plain_touches(archive: Archive, path: str) -> list[Touch]:
     return [touch for touch in archive.log.touches(path) if len(touch.befores) == 1]
+
+
+def _departure(archive: Archive, moves: Moves, symbol: Symbol) -> tuple[str, Symbol | None] | None:
+    """The commit that last took a definition from its place, and where it put it."""
+
+    def search() -> tuple[str, Symbol | None] | None:
+        if removal := _removal(archive, symbol):
+            return archive.log.ids[removal[0].position], _successor(archive, moves, *removal)
+        return None
+
+    if commits := archive.log.touching(symbol.path):
+        return archive.remembered("departures", f"{commits[0]} {len(commits)} {symbol}", search)
+    return None
 
 
 def _removal(archive: Archive, symbol: Symbol) -> tuple[Touch, Piece] | None:

@@ -69,7 +69,8 @@ def lineages_of(
         except MissingObject as error:
             lineages[symbol] = Lineage(symbol, (), str(error))
     for symbol, found in trace(archive, pieces).items():
-        lineages[symbol] = assemble(archive, symbol, found, setting.forge, setting.ignored)
+        lineage = assemble(archive, symbol, found, setting.forge, setting.ignored)
+        lineages[symbol] = lineage._replace(behaviour=archive.shape(pieces[symbol]).behaviour)
     return lineages
 
 

@@ -61,9 +61,13 @@ def story_of(
     cited = [commit.message, merge.message if merge else "", entry.text]
     references = {r.label: r for text in cited for r in references_in(text, forge)}
     return Story(
-        summary=one_line(summary) or "(no message)",
+        summary=one_line(summary).replace("``", "`") or "(no message)",
         rationale=next(
-            (Rationale(one_line(text, _LONGEST_QUOTE), source) for text, source in quotes if text),
+            (
+                Rationale(one_line(text.replace("``", "`"), _LONGEST_QUOTE), source)
+                for text, source in quotes
+                if text
+            ),
             None,
         ),
         reason=reason_of(message, commit.subject, entry.text, entry.section),

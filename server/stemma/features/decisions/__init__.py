@@ -1,0 +1,1 @@
+"""Questions about decisions, and the words in which their answers are told."""

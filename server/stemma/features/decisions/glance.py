@@ -1,0 +1,137 @@
+"""The hover: the little that a long-time maintainer would tell you first."""
+
+from collections.abc import Iterator, Sequence
+
+from stemma.core.job import Job
+from stemma.core.text import counted
+from stemma.decisions.records.model import Record
+from stemma.decisions.versions import Lineage, Reason, Version
+from stemma.features.decisions import phrases
+from stemma.features.decisions.model import Decision
+from stemma.features.decisions.neighbours import SURE_CALL, Neighbours
+from stemma.features.decisions.style import Markdown, Plain, dotted, paragraphs
+from stemma.features.lineage import symbols_in
+from stemma.features.snapshot import Snapshot
+from stemma.features.why import Why
+from stemma.graph.model import CallGraph
+from stemma.syntax.outline import Symbol
+
+_LINES = 8
+"""For records and commits. The box is shared with another server."""
+_RECORDS = 2
+_COMMITS = 4
+_SUMMARY = 80
+_QUOTE = 160
+_NOTABLE = 0.15
+_NOTABLE_NEARBY = 0.4
+_CALLEES_READ = 20
+
+
+def glance_text(why: Why, callers: int | None = None, nearby: Decision | None = None) -> str:
+    style = Markdown(why.snapshot.root)
+    title = dotted(
+        style.strong(f"Why {style.code(why.symbol.name)}"),
+        None if why.confidence is None else f"confidence {why.confidence:.2f}",
+        counted(callers, "caller") if callers else None,
+    )
+    records = [style.item(phrases.record_line(style, link.record)) for link in why.links[:_RECORDS]]
+    shown, quoted = _chosen(why.lineage, _LINES - len(records))
+    commits = [_entry(style, why, version, version in quoted) for version in shown]
+    told = {version.commit.id for version in shown} | {v.reverts.id for v in shown if v.reverts}
+    more = len(why.lineage.decisions) - len(told) + len(why.links[_RECORDS:])
+    footer = [
+        nearby and _nearby_line(style, nearby),
+        dotted(
+            counted(more, "more decision") if more else None, phrases.hidden_changes(why.lineage)
+        ),
+        *map(style.text, why.notices),
+    ]
+    return paragraphs(title, "\n".join([*records, *commits]), style.lines(filter(None, footer)))
+
+
+def read_file(snapshot: Snapshot, module: Symbol, job: Job) -> None:
+    """So that the next hover in it is instant."""
+    Neighbours(snapshot, job).read(symbols_in(snapshot.files, [module.path]))
+
+
+def count_callers(graph: CallGraph, symbol: Symbol) -> int:
+    return sum(edge.confidence >= SURE_CALL for edge in graph.callers(symbol))
+
+
+def nearby_decision(snapshot: Snapshot, symbol: Symbol, job: Job) -> Decision | None:
+    """A record one hop away, or the weightiest change in a callee since the symbol last changed."""
+    neighbours = Neighbours(snapshot, job)
+    own = neighbours.records(symbol)
+    hops = [hop for record in own for hop in neighbours.related_records(record)]
+    hops = [hop for hop in hops if hop.relation == "superseded-by"]
+    hops += neighbours.callees(symbol)[:_CALLEES_READ]
+    neighbours.read(hop.node for hop in hops)
+    lineage = neighbours.lineage(symbol)
+    last = max((v.commit.time for v in lineage.decisions), default=0) if lineage else 0
+
+    def is_news(decision: Decision) -> bool:
+        if isinstance(source := decision.source, Record):
+            return source.is_live and source not in own
+        is_own_doing = source.change == "behaviour" and not source.only_members
+        return is_own_doing and source.commit.time > last and decision.weight >= _NOTABLE_NEARBY
+
+    found = (d for hop in hops for d in neighbours.decisions(hop.node, (hop,)))
+    return max(filter(is_news, found), key=lambda decision: decision.weight, default=None)
+
+
+def _chosen(lineage: Lineage, lines: int) -> tuple[list[Version], list[Version]]:
+    """The versions to show, newest first, and those of them whose rationale has room too."""
+    shown: list[Version] = []
+    quoted: list[Version] = []
+    for version in _by_importance(lineage):
+        if version not in shown and len(shown) < _COMMITS and len(shown) + len(quoted) < lines:
+            shown.append(version)
+            if version.story.rationale and version is not lineage.origin:
+                quoted += [version][: lines - len(shown) - len(quoted)]
+    if (origin := lineage.origin) and origin.story.rationale and len(shown) + len(quoted) < lines:
+        quoted.append(origin)
+    return [version for version in lineage.decisions if version in shown], quoted
+
+
+def _by_importance(lineage: Lineage) -> Iterator[Version]:
+    if lineage.origin:
+        yield lineage.origin
+    yield from (revert.undone for revert in lineage.reverts[:1])
+    standing: Sequence[Version] = [
+        v for v in lineage.decisions if v.change == "behaviour" and not v.reverted_by
+    ]
+    notable = [version for version in standing if version.weight >= _NOTABLE]
+    yield from sorted(notable, key=lambda version: -version.weight)[:1]
+    yield from [version for version in notable if version.reason != Reason.REFACTORING][:1]
+    yield from sorted(notable, key=lambda version: -version.weight)
+    yield from standing[:1]
+
+
+def _entry(style: Plain, why: Why, version: Version, is_quoted: bool) -> str:
+    summary = style.text(phrases.shortened(version.story.summary, _SUMMARY))
+    if version.change == "created":
+        place = phrases.former_place(style, version.symbol, why.symbol)
+        summary = f"Introduced {place}".rstrip() + f": {summary}"
+    elif version.reverts:
+        tried = next(r.tried for r in why.lineage.reverts if r.undone is version)
+        attempt = style.text(phrases.shortened(tried.story.summary, _SUMMARY))
+        is_own_summary = tried.story.summary[:30] not in version.story.summary
+        summary = (
+            f"{style.strong('Tried and undone:')} {attempt}" + is_own_summary * f" → {summary}"
+        )
+    elif version.details:
+        summary += f" ({style.text(version.details[0])})"
+    facts = dotted(
+        summary, phrases.references(style, version, 2), style.text(version.commit.author)
+    )
+    quotation = phrases.quotation(style, version, _QUOTE) if is_quoted else ""
+    return style.item(f"{style.link(version.commit.month, version.story.url)} {facts}", quotation)
+
+
+def _nearby_line(style: Plain, decision: Decision) -> str:
+    source, subject = decision.source, decision.subject
+    way = f"1 hop, via {style.code(subject.name)}" if subject else "1 hop, superseded by"
+    if isinstance(source, Record):
+        return f"{way}: {phrases.record_line(style, source)}"
+    summary = style.text(phrases.shortened(source.story.summary, _SUMMARY))
+    return f"{way}: {summary} ({style.link(source.commit.month, source.story.url)})"

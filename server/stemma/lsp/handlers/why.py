@@ -1,0 +1,122 @@
+"""The hover on a definition or a call: why it is as it is."""
+
+import re
+import threading
+import time
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, wait
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from stemma.core.job import Job
+from stemma.features.snapshot import Snapshot
+from stemma.lsp.document import Document
+from stemma.lsp.providers import HoverText
+from stemma.lsp.server import Server
+from stemma.lsp.threads import Threads
+from stemma.syntax.outline import Symbol, outline
+from stemma.syntax.source import Position, Source, Span
+
+if TYPE_CHECKING:
+    from stemma.features.why import Why
+
+T = TypeVar("T")
+
+_PATIENCE_SECONDS = 0.2
+_FALLBACK_SECONDS = 0.1
+_EXTRAS_SECONDS = 0.02
+_WORD = re.compile(rb"[\w\x80-\xff]+")
+_STILL_READING = "Still reading its history. Hover again in a moment."
+_STILL_INDEXING = "Stemma is still indexing the calls. Hover again in a moment."
+
+
+def register(server: Server) -> None:
+    server.providers.hovers.append(Hovers(server.threads).hover)
+
+
+def _defined_at(document: Document, position: Position) -> tuple[Symbol, Span] | None:
+    for definition in outline(document.source) if document.path.endswith(".py") else ():
+        if definition.name_span.touches(position):
+            return Symbol(document.path, definition.qualname), definition.name_span
+    return None
+
+
+class Hovers:
+    """A hover answers in time with what is known, and the reading that it began goes on."""
+
+    def __init__(self, threads: Threads) -> None:
+        self._threads = threads
+        self._lock = threading.Lock()
+        self._running: dict[Hashable, Future[Any]] = {}
+
+    def hover(self, document: Document, position: Position, job: Job) -> HoverText | None:
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        if place := _defined_at(document, position):
+            symbol, span = place
+        elif document.path.endswith(".py") and (word := _word_at(document.source, position)):
+            graph, span = _by(deadline, document.snapshot.start_graph()), word
+            if graph is None:
+                is_call = document.source.data.startswith(b"(", document.source.offset(span.end))
+                return HoverText(span, _STILL_INDEXING) if is_call else None
+            if not (reached := graph.called_at(document.path, position)):
+                return None
+            symbol = reached[0]
+        else:
+            return None
+        job.checkpoint()
+        text = self._text(document.snapshot, symbol, deadline)
+        return HoverText(span, text) if text else None
+
+    def _text(self, snapshot: Snapshot, symbol: Symbol, deadline: float) -> str | None:
+        asked = self._started(_ask, snapshot, symbol)
+        if (answer := _by(deadline - _FALLBACK_SECONDS, asked)) is None:
+            known = self._started(_text_without_history, snapshot, symbol)
+            if (answer := _by(deadline, asked)) is None:
+                return _by(deadline, known) or _STILL_READING
+        from stemma.features.decisions import glance
+
+        if not (answer.lineage.versions or answer.lineage.cut or answer.links):
+            return None
+        deadline = min(deadline, time.monotonic() + _EXTRAS_SECONDS)
+        callers = nearby = None
+        if graph := _by(deadline, snapshot.start_graph()):
+            callers = glance.count_callers(graph, symbol)
+            nearby = _by(deadline, self._started(glance.nearby_decision, snapshot, symbol))
+        self._started(glance.read_file, snapshot, Symbol(symbol.path))
+        return glance.glance_text(answer, callers, nearby)
+
+    def _started(
+        self, work: Callable[[Snapshot, Symbol, Job], T], snapshot: Snapshot, symbol: Symbol
+    ) -> Future[T]:
+        """Hovering again joins the work that is under way."""
+        key = work, snapshot, symbol
+        with self._lock:
+            self._running = {k: future for k, future in self._running.items() if not future.done()}
+            if key not in self._running:
+                self._running[key] = self._threads.start(partial(work, snapshot, symbol), Job())
+            return self._running[key]
+
+
+def _ask(snapshot: Snapshot, symbol: Symbol, job: Job) -> "Why":
+    from stemma.features.why import why
+
+    return why(snapshot, symbol, job)
+
+
+def _text_without_history(snapshot: Snapshot, symbol: Symbol, job: Job) -> str:
+    from stemma.features.decisions.glance import glance_text
+    from stemma.features.why import why_without_history
+
+    return glance_text(why_without_history(snapshot, symbol, job, _STILL_READING))
+
+
+def _by(deadline: float, future: Future[T]) -> T | None:
+    wait([future], max(deadline - time.monotonic(), 0))
+    return future.result() if future.done() and not future.cancelled() else None
+
+
+def _word_at(source: Source, position: Position) -> Span | None:
+    for word in _WORD.finditer(source.line(position.line).encode()):
+        if word.start() <= position.column <= word.end():
+            return Span(position.line, word.start(), position.line, word.end())
+    return None
