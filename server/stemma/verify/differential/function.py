@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from stemma.core.errors import StemmaError
 from stemma.syntax.outline import Symbol
+from stemma.syntax.source import Source
 from stemma.verify.differential.bench import Bench
 from stemma.verify.differential.costs import Costs
 from stemma.verify.differential.guess import Guesses
@@ -82,6 +83,19 @@ class Function:
     @property
     def overlays(self) -> Mapping[str, Overlay]:
         return self._bench.runners.overlays
+
+    def source(self, version: str) -> Source:
+        """Of the file that holds it."""
+        return self.sandbox.read(self.symbols[version].path, self.overlays[version])
+
+    def imports_in(self, version: str, given: Input) -> list[str]:
+        return [self._bench.present[version].get(line, line) for line in given.imports]
+
+    def only(self, versions: Sequence[str]) -> "Function":
+        """The same function, without the cost of running the other versions."""
+        present = {name: own for name, own in self._bench.present.items() if name in versions}
+        missing = {name: why for name, why in self.missing.items() if name in versions}
+        return replace(self, _bench=replace(self._bench, present=present, missing=missing))
 
     def inputs(self, count: int = 100) -> list[Input]:
         return self.plan.inputs(count)

@@ -54,6 +54,11 @@ class Outcome(Struct, frozen=True):
         return self.kind == "timeout" or self.error in ("RecursionError", "MemoryError")
 
     @property
+    def is_misuse(self) -> bool:
+        """Python itself objected to the type of a value."""
+        return self.error in ("TypeError", "AttributeError") and not self.is_deliberate
+
+    @property
     def ending(self) -> Tree:
         return self.result or Tree(self.kind, str(self))
 
@@ -74,6 +79,9 @@ class Field(NamedTuple):
     expression: str
     values: Mapping[str, str | None]
     """As text that tells types apart. None where a version has no such field."""
+
+    def same(self, one: str, other: str) -> bool:
+        return self.values[one] == self.values[other]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from stemma.syntax.files import read_source
 from stemma.syntax.source import Source
 from stemma.verify import worker
 from stemma.verify.interpreter import Interpreter
@@ -47,9 +46,15 @@ class Sandbox:
         return f"{self.interpreter}, in a temporary copy, with the network and your files in reach"
 
     def read(self, path: str, overlay: Overlay | None = None) -> Source:
-        """A file as a child with this overlay sees it. Empty if it is absent."""
-        files = {**self.overlay, **(overlay or {})}
-        return Source.decode(files[path] or b"") if path in files else read_source(self.root / path)
+        """Empty if the file is absent."""
+        return Source.decode(self.content(path, overlay) or b"")
+
+    def content(self, path: str, overlay: Overlay | None = None) -> bytes | None:
+        """A file as a child with this overlay sees it."""
+        files, file = {**self.overlay, **(overlay or {})}, self.root / path
+        if path in files:
+            return files[path]
+        return file.read_bytes() if file.is_file() else None
 
     def start(
         self, script: str, overlay: Overlay | None = None, *, readable: Sequence[Path] = ()

@@ -18,7 +18,7 @@ from typing import Any
 
 from .channel import Channel, Message
 from .describe import describe
-from .guard import Forbidden, Guard
+from .guard import Forbidden, guard_for
 from .loading import ROOT, NotLoadable, project_path
 from .observe import observe, without_addresses
 
@@ -26,7 +26,7 @@ _FRAMES_KEPT = 12
 
 
 def main(channel: Channel) -> None:
-    guard = Guard() if channel.isolation == "copy" else contextlib.nullcontext()
+    guard = guard_for(channel)
     for message in channel:
         if "describe" in message:
             channel.send({"id": message["id"], **_described(*message["describe"])})
@@ -126,13 +126,13 @@ def _call(source: str, scope: dict[str, Any]) -> Message:
             "error": type(error).__name__,
             "error_module": type(error).__module__,
             "detail": _message(error),
-            "is_deliberate": _is_deliberate(error),
+            "is_deliberate": is_deliberate(error),
             "trace": [place for place in places[2:] if place[0]][-_FRAMES_KEPT:],
         }
     return {"kind": "returned", "seconds": time.process_time() - began, "result": observe(result)}
 
 
-def _is_deliberate(error: BaseException) -> bool:
+def is_deliberate(error: BaseException) -> bool:
     """Whether the project wrote the message. Python's own change with any harmless rewording."""
     last: TracebackType | None = error.__traceback__
     while last and last.tb_next:

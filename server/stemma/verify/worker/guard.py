@@ -6,10 +6,12 @@ accidents in Python code. It is no defence against code that means harm.
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 from typing import Any
 
+from .channel import Channel
 from .loading import ROOT
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
@@ -32,6 +34,10 @@ _FORBIDDEN = {
 
 class Forbidden(BaseException):
     """Not an Exception, so that the project's handlers let it pass."""
+
+
+def guard_for(channel: Channel) -> Any:
+    return Guard() if channel.isolation == "copy" else contextlib.nullcontext()
 
 
 class Guard:

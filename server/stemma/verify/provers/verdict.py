@@ -1,0 +1,27 @@
+"""How far a claim is known to hold."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from stemma.verify.differential import Row
+
+Status = Literal["refuted", "proved", "bounded", "tested", "unknown"]
+"""The most telling first."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: Status
+    reason: str
+    """What the status covers, or why there is no better one."""
+    counterexample: Row | None = None
+    prover: str = ""
+    attempts: tuple["Verdict", ...] = ()
+    """What each prover said, in the order in which they ran."""
+
+    def __str__(self) -> str:
+        return f"{self.status} ({self.prover}): {self.reason}"
+
+
+def refuted(row: Row) -> Verdict:
+    return Verdict("refuted", str(row.input), row)
