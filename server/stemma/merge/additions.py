@@ -1,0 +1,84 @@
+"""Ordering the statements that the two sides added at one place."""
+
+import re
+from collections.abc import Callable, Sequence
+from heapq import merge as merge_sorted
+
+from stemma.merge.imports import sort_key
+from stemma.merge.statements import Item
+
+_OUTERMOST = re.compile(r"\s*@(?:property|staticmethod|classmethod|\w+\.(?:setter|deleter))\b")
+_MARKS = re.compile(r"\s*@(?:\w+\.)*(?:mark\.\w+|skip\w*|override|final|abstractmethod)\b")
+_WORD = re.compile(r"[\w.]+")
+
+
+def interleave(
+    ours: Sequence[int], theirs: Sequence[int], item: Callable[[int], Item], next_gap: str
+) -> list[int]:
+    """The usual order. `next_gap` is the blank lines before what follows them."""
+    if all(item(number).kind == "import" for number in (*ours, *theirs)):
+        keyed = []
+        for side in (ours, theirs):
+            groups = [sum(bool(item(n).gap) for n in side[: i + 1]) for i in range(len(side))]
+            keyed.append([(g, sort_key(item(n)), n) for g, n in zip(groups, side, strict=True)])
+        return [number for *_, number in merge_sorted(*keyed)]
+    runs = sorted((ours, theirs), key=lambda run: _rank([item(n) for n in run], next_gap))
+    return [*runs[0], *runs[1]]
+
+
+def commute(ours: Sequence[Item], theirs: Sequence[Item], in_function: bool) -> bool:
+    """Whether the additions stand beside each other without a change of meaning."""
+    ours, theirs = ([item for item in run if item.kind != "comment"] for run in (ours, theirs))
+    if not ours or not theirs:
+        return bool(ours or theirs)
+    if ours[0].kind == "decorator":
+        families = {re.split(r"[.(]", item.text)[0].strip() for item in (*ours, *theirs)}
+        return len(families) == 1 or any(
+            all(_MARKS.match(item.text) or _OUTERMOST.match(item.text) for item in run)
+            for run in (ours, theirs)
+        )
+    if ours[0].kind == theirs[0].kind == "string" or _numbers(ours) & _numbers(theirs):
+        return False
+    if _names(ours) & _mentions(theirs) or _names(theirs) & _mentions(ours):
+        return False
+    if all(_declares(item, in_function) for item in (*ours, *theirs)):
+        return True
+    return any(
+        all(item.kind in ("import", "string") or item.is_definition for item in run)
+        for run in (ours, theirs)
+    )
+
+
+def _rank(run: Sequence[Item], next_gap: str) -> int:
+    if not run:
+        return 0
+    if run[-1].kind == "comment" and not next_gap:
+        return 6  # It speaks of what follows.
+    first = next((item for item in run if item.kind != "comment"), run[0])
+    if first.kind in ("string", "comment") or _OUTERMOST.match(first.text[:80]):
+        return 4 if first.is_definition else 0
+    if first.kind == "import":
+        return 1 if run[-1].kind == "import" else 2
+    if first.kind == "if_statement" and "__main__" in first.text:
+        return 5
+    return 4 if first.is_definition and run[0].gap else 3
+
+
+def _declares(item: Item, in_function: bool) -> bool:
+    if item.kind == "assignment":
+        return not in_function or item.name.startswith("self.")
+    return item.kind in ("import", "string") or item.is_definition
+
+
+def _names(run: Sequence[Item]) -> set[str]:
+    return {item.name for item in run if item.kind == "assignment"}
+
+
+def _mentions(run: Sequence[Item]) -> set[str]:
+    return {word for item in run if not item.is_definition for word in _WORD.findall(item.text)}
+
+
+def _numbers(run: Sequence[Item]) -> set[str]:
+    """Two new members of an enumeration must not get one value."""
+    found = (re.fullmatch(r"\s+[A-Z_0-9]+ *= *(\d+|1 << \d+)\s*(#.*)?\n", i.text) for i in run)
+    return {match[1] for match in found if match}

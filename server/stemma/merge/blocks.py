@@ -1,0 +1,339 @@
+"""Merging rows of statements, and the definitions and clauses inside them."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+from stemma.merge.additions import commute, interleave
+from stemma.merge.diff import common, edits
+from stemma.merge.disputes import dispute
+from stemma.merge.expressions import merge_phrases
+from stemma.merge.imports import Imports, read_import
+from stemma.merge.indentation import merge_reindented
+from stemma.merge.layout import Clash
+from stemma.merge.lines import merge_lines, merge_neighbouring_lines
+from stemma.merge.matching import Alignment, Look
+from stemma.merge.phrases import Phrase
+from stemma.merge.result import Candidate, Piece, Resolution, Texts, settled_text
+from stemma.merge.rules import DOUBTFUL
+from stemma.merge.statements import Block, Item, Suite, last_line, stripped_lines
+
+
+class Scope(NamedTuple):
+    """Where a merge is, and what it may do."""
+
+    disabled: Collection[str]
+    in_use: Collection[str]
+    """Names whose import must stay even if one side removed it."""
+    checkpoint: Callable[[], None]
+    symbol: str = ""
+    in_function: bool = False
+
+    def inside(self, item: Item) -> "Scope":
+        if not item.is_definition:
+            return self
+        symbol = f"{self.symbol}.{item.name}".lstrip(".")
+        return self._replace(symbol=symbol, in_function=item.kind == "function_definition")
+
+    def settle(self, texts: Texts, pieces: Sequence[Piece], rules: Iterable[str]) -> list[Piece]:
+        """The pieces if the rules may apply. Otherwise a conflict, with them as a candidate."""
+        rules = sorted(rules)
+        if barred := [rule for rule in rules if rule == DOUBTFUL or rule in self.disabled]:
+            text = settled_text(pieces)
+            proposal = None if text is None else Candidate(text, barred[0])
+            return list(dispute(texts, self.symbol, proposal))
+        return [*(Resolution(self.symbol, rule) for rule in rules), *pieces]
+
+
+class Part(NamedTuple):
+    texts: Texts
+    pieces: list[Piece]
+
+
+def merge_blocks(blocks: Sequence[Block], scope: Scope) -> list[Piece]:
+    texts = Texts(*(block.text for block in blocks))
+    if (agreed := texts.agreed()) is not None and not scope.in_use:
+        return [agreed]
+    if len({block.indent for block in blocks} - {None}) > 1:
+        return _by_lines(texts, scope)
+    return _BlockMerge(blocks, scope).pieces()
+
+
+def _merge_items(base: Item, ours: Item, theirs: Item, scope: Scope) -> list[Piece]:
+    items = base, ours, theirs
+    texts = Texts(*(item.text for item in items))
+    if (agreed := texts.agreed()) is not None:
+        return [agreed]
+    scope.checkpoint()
+    scope = scope.inside(ours if ours.name != base.name else theirs)
+    if base.kind == "comment" and (prose := merge_neighbouring_lines(texts)) is not None:
+        return _unless_lines_merge(texts, prose, {"prose"}, scope)
+    if len(clauses := [block for item in items if (block := item.clauses())]) == 3:
+        if any(_nests(clauses[0].items[0], side.items[0]) for side in clauses[1:]):
+            return _by_lines(texts, scope)
+        return merge_blocks(clauses, scope)
+    if len(suites := [suite for item in items if (suite := item.suite())]) == 3:
+        return _merge_suites(suites, scope)
+    return _merge_statement([item.phrase for item in items], scope)
+
+
+def _merge_suites(suites: Sequence[Suite], scope: Scope) -> list[Piece]:
+    decorators, bodies = [s.decorators for s in suites], [s.body for s in suites]
+    headers = [suite.header for suite in suites]
+    parts = [
+        Part(Texts(*(block.text for block in decorators)), merge_blocks(decorators, scope)),
+        Part(Texts(*(header.text for header in headers)), _merge_statement(headers, scope)),
+        Part(Texts(*(block.text for block in bodies)), merge_blocks(bodies, scope)),
+    ]
+    return _joined(parts, scope)
+
+
+def _merge_statement(phrases: Sequence[Phrase], scope: Scope) -> list[Piece]:
+    texts = Texts(*(phrase.text for phrase in phrases))
+    if (agreed := texts.agreed()) is not None:
+        return [agreed]
+    if (merged := merge_phrases(*phrases)) is None:
+        return list(dispute(texts, scope.symbol))
+    text, rules = merged
+    return _unless_lines_merge(texts, text, rules or {"separate-parts"}, scope)
+
+
+def _unless_lines_merge(texts: Texts, text: str, rules: set[str], scope: Scope) -> list[Piece]:
+    by_lines = settled_text(merge_lines(*texts))
+    if by_lines is None or ("added-twice" in rules and by_lines != text):
+        return scope.settle(texts, [text], rules)
+    return [by_lines]
+
+
+def _by_lines(texts: Texts, scope: Scope, proposal: Candidate | None = None) -> list[Piece]:
+    pieces: list[Piece] = list(dispute(texts, scope.symbol, proposal))
+    if settled_text(pieces) is None and (text := merge_reindented(texts)) is not None:
+        return scope.settle(texts, [text], {"reindented"})
+    return pieces
+
+
+def _nests(base: Item, side: Item) -> bool:
+    """Whether the side put a new statement of the same kind around the base."""
+    (header, *_), (first, *rest) = stripped_lines(base.text), stripped_lines(side.text)
+    return header in rest and (header != first or base.text.count(header) < rest.count(header) + 1)
+
+
+def _joined(parts: Sequence[Part], scope: Scope) -> list[Piece]:
+    """The parts in a row, with a note where an edit of ours meets one of theirs."""
+    joined: list[Part] = []
+    for part in parts:
+        if joined and _meet(joined[-1].texts, part.texts):
+            above = joined.pop()
+            texts = Texts(*(a + b for a, b in zip(above.texts, part.texts, strict=True)))
+            pieces = above.pieces + part.pieces
+            if settled_text(pieces) is not None:
+                pieces = scope.settle(texts, pieces, {"adjacent-edits"})
+            joined.append(Part(texts, pieces))
+        elif any(part.texts) or part.pieces:
+            joined.append(part)
+    return [piece for part in joined for piece in part.pieces]
+
+
+def _meet(above: Texts, below: Texts) -> bool:
+    if above.base == above.ours == above.theirs or below.base == below.ours == below.theirs:
+        return False
+    end = [last_line(text) for text in above]
+    start = [text[: text.find("\n") + 1] for text in below]
+    return any(end[a] != end[0] and start[b] != start[0] for a, b in ((1, 2), (2, 1))) and (
+        end[1] != end[2] or start[1] != start[2]
+    )
+
+
+class _BlockMerge:
+    def __init__(self, blocks: Sequence[Block], scope: Scope) -> None:
+        self._blocks, self._scope = blocks, scope
+        rows = [block.items for block in blocks]
+        self._aligned = Alignment(rows, [[self._look(item) for item in row] for row in rows])
+        self._stretches = list(self._aligned.stretches())
+        self._before = [dict(pairwise([*reversed(row), None])) for row in self._aligned.rows]
+        self._placed: set[int] = set()
+        self._previous: int | None = None
+
+    def pieces(self) -> list[Piece]:
+        parts = [self._stretch(*stretch) for stretch in self._stretches]
+        tail = Texts(*(block.tail for block in self._blocks)).preferring_ours()
+        return [*_joined(parts, self._scope), tail]
+
+    @cached_property
+    def _imports(self) -> Imports:
+        return Imports(self._blocks, self._scope.in_use)
+
+    def _look(self, item: Item) -> Look:
+        if item.is_definition:
+            return Look(item.kind, item.name, item.text)
+        if item.kind == "import":
+            statement = read_import(item.phrase)
+            return Look(f"import {statement.module or statement.names.text}", "", item.text, "same")
+        is_named = item.name.isidentifier() and not self._scope.in_function
+        hint = item.kind if item.kind in ("string", "else_clause") else item.name
+        return Look(item.kind, item.name if is_named else "", item.text, hint)
+
+    def _stretch(self, base: list[int], ours: list[int], theirs: list[int]) -> Part:
+        aligned, scope, rows = self._aligned, self._scope, (base, ours, theirs)
+        texts = Texts(*(self._written(side, row) for side, row in enumerate(rows)))
+        rules: set[str] = set()
+        pieces: list[Piece] = []
+        try:
+            for number in self._order(base, ours, theirs, rules):
+                if body := self._body(number, rows, rules):
+                    pieces += [self._gap(number), *body]
+                    self._previous = number
+            for number in base:
+                self._check_removal(number, rules)
+        except Clash:
+            rules, pieces = {DOUBTFUL}, []
+        if DOUBTFUL not in rules:
+            if "added-twice" not in rules and settled_text(pieces) == texts.agreed():
+                rules &= {"moved"}
+            return Part(texts, scope.settle(texts, pieces, rules))
+        self._previous = next((row[-1] for row in (ours, theirs) if row), self._previous)
+        text = settled_text(pieces) if pieces else None
+        proposal = None if text is None else Candidate(text, DOUBTFUL)
+        # Lines alone cannot see that an element of this stretch also stands elsewhere.
+        is_linked = any(
+            aligned[n][side] and n not in rows[side] for row in rows for n in row for side in (1, 2)
+        )
+        if texts.ours != texts.theirs and (is_linked or self._is_contested(ours + theirs)):
+            return Part(texts, list(dispute(texts, scope.symbol, proposal, insist=True)))
+        return Part(texts, _by_lines(texts, scope, proposal))
+
+    def _is_contested(self, numbers: list[int]) -> bool:
+        items = (item for n in numbers for item in self._aligned[n][1:] if item)
+        return any(item.kind == "import" and self._imports.is_contested(item) for item in items)
+
+    def _written(self, side: int, numbers: list[int]) -> str:
+        items = (self._aligned[number][side] for number in numbers)
+        return "".join(item.gap + item.text for item in items if item)
+
+    def _order(
+        self, base: list[int], ours: list[int], theirs: list[int], rules: set[str]
+    ) -> list[int]:
+        """Which elements stand here. An import is listed if either side has it."""
+        if ours == theirs:
+            return ours
+        aligned, item = self._aligned, self._aligned.latest
+        is_two_sided = base not in (ours, theirs)
+        if is_two_sided:
+            self._check_overlap(base, ours, theirs, rules)
+        gone = {
+            number
+            for number in base
+            if not (number in ours and number in theirs)
+            and (item(number).kind != "import" or all(aligned[number]))
+        }
+        ours, theirs = ([n for n in side if n not in gone] for side in (ours, theirs))
+        merged, done = [], 0
+        for edit in edits(common(ours, theirs), len(ours), len(theirs)):
+            our, their = ours[edit.start : edit.end], theirs[edit.new_start : edit.new_end]
+            runs = [[item(n) for n in run if n not in base] for run in (our, their)]
+            if all(runs):
+                are_imports = all(each.kind == "import" for run in runs for each in run)
+                safe = commute(runs[0], runs[1], self._scope.in_function)
+                rules.add("imports" if are_imports else "both-added" if safe else DOUBTFUL)
+            merged += ours[done : edit.start] + interleave(our, their, item, self._gap_after(our))
+            done = edit.end
+        return merged + ours[done:]
+
+    def _check_overlap(
+        self, base: list[int], ours: list[int], theirs: list[int], rules: set[str]
+    ) -> None:
+        """Judge a stretch in which both sides added or removed something."""
+        item = self._aligned.latest
+        old, our, their = (
+            {n for n in row if item(n).kind not in ("import", "comment", "pass_statement")}
+            for row in (base, ours, theirs)
+        )
+        only_new = (our ^ their) - old
+        if not only_new:
+            is_shared = set(ours) & set(theirs) - set(base)
+            rules.add("both-deleted" if old else "added-twice" if is_shared else "imports")
+        elif not old:
+            rules.add("both-added")
+        elif any(not any(self._aligned[n][1:]) for n in old) and (
+            (our - old and their - old) or not all(item(n).is_definition for n in only_new | old)
+        ):
+            rules.add(DOUBTFUL)  # One side rewrote what the other rewrote or removed.
+        else:
+            is_declared = all(item(n).name for n in only_new) and not self._scope.in_function
+            rules.add("both-added" if is_declared else DOUBTFUL)
+
+    def _check_removal(self, number: int, rules: set[str]) -> None:
+        base, ours, theirs = self._aligned[number]
+        kept = ours or theirs
+        if base and kept and not (ours and theirs) and kept.text != base.text:
+            if kept.kind == "import":
+                rules.add("imports")
+            elif kept.node and kept.phrase.only_reformats(base.phrase):
+                rules.add("reformatted")
+            else:
+                rules.add(DOUBTFUL)
+
+    def _body(self, number: int, rows: Sequence[list[int]], rules: set[str]) -> list[Piece]:
+        base, ours, theirs = versions = self._aligned[number]
+        item, is_here_twice = self._aligned.latest(number), number in rows[1] and number in rows[2]
+        if number in self._placed:
+            rules.add("moved" if base else "added-twice")
+            if base and not (item.is_definition or item.kind == "import"):
+                raise Clash  # Each side moved it to another place.
+            if not base and ours and theirs and ours.phrase.meaning != theirs.phrase.meaning:
+                raise Clash
+            return []
+        self._placed.add(number)
+        if item.kind == "import":
+            text = self._imports.write(versions)
+            if text != Texts(*(each.text if each else "" for each in versions)).agreed():
+                rules.add("imports")
+            if self._is_contested([number]):
+                rules.add(DOUBTFUL)
+            return [text] if text else []
+        if base and ours and theirs:
+            if not is_here_twice and (theirs if number in rows[1] else ours).text != base.text:
+                rules.add("moved")
+            return _merge_items(base, ours, theirs, self._scope)
+        if base:
+            self._check_removal(number, rules)
+            rules.add("moved")
+            return []
+        if ours and theirs and ours.text != theirs.text and is_here_twice:
+            texts, scope = Texts("", ours.text, theirs.text), self._scope.inside(ours)
+            if ours.phrase.only_reformats(theirs.phrase):
+                return scope.settle(texts, [ours.text], {"added-twice"})
+            return list(dispute(texts, scope.symbol))
+        return [ours.text if ours and number in rows[1] else (theirs or item).text]
+
+    def _gap(self, number: int) -> str:
+        """The blank lines between the last element and this one, as the sides have them."""
+        versions, previous = self._aligned[number], self._previous
+        gaps = [
+            item.gap if item and self._before[side].get(number) == previous else None
+            for side, item in enumerate(versions)
+        ]
+        if known := [gap for gap in gaps[1:] if gap is not None]:
+            return known[-1] if known[0] == gaps[0] else known[0]
+        if gaps[0] is not None:
+            return gaps[0]
+        if previous is None:
+            firsts = (block.items[0].gap if block.items else "" for block in self._blocks)
+            return Texts(*firsts).preferring_ours()
+        item, above = self._aligned.latest(number), self._aligned.latest(previous)
+        if above.kind == "comment":
+            return self._gap_after([previous])
+        if item.kind == above.kind == "import":
+            return min(item.gap, self._gap_after([previous]) or item.gap, key=len)
+        if above.is_definition or item.is_definition or above.kind in ("import", "string"):
+            usual = ("\n" if item.text[0] in " \t" else "\n\n") if item.is_definition else ""
+            return max(item.gap, self._gap_after([previous]), key=len) or usual
+        return item.gap
+
+    def _gap_after(self, numbers: list[int]) -> str:
+        for side in (1, 2):
+            row = self._aligned.rows[side]
+            if numbers and numbers[-1] in row[:-1]:
+                return self._blocks[side].items[row.index(numbers[-1]) + 1].gap
+        return ""

@@ -1,0 +1,88 @@
+"""Turning what no rule settles into conflicts: as few lines as possible, with candidates."""
+
+from collections.abc import Iterator, Sequence
+
+from stemma.merge.indentation import merge_reindented
+from stemma.merge.lines import merge_lines, merge_neighbouring_lines, merge_words, shared_ends
+from stemma.merge.result import Candidate, Conflict, Texts, settled_text
+
+
+def dispute(
+    texts: Texts, symbol: str, proposal: Candidate | None = None, *, insist: bool = False
+) -> list[str | Conflict]:
+    """The line merge of a place. With `insist` it is a conflict even if the lines merge."""
+    pieces = merge_lines(*texts)
+    if insist and settled_text(pieces) is not None:
+        pieces = [Conflict(*texts)]
+    return with_candidates(pieces, symbol, proposal)
+
+
+def with_candidates(
+    pieces: Sequence[str | Conflict], symbol: str, proposal: Candidate | None = None
+) -> list[str | Conflict]:
+    """The same merge with its conflicts cut down. A proposal is for the whole of it."""
+    shares = _shares(pieces, proposal.text) if proposal else {}
+    result: list[str | Conflict] = []
+    for place, piece in enumerate(pieces):
+        if isinstance(piece, str):
+            result.append(piece)
+        else:
+            first = (
+                [Candidate(shares[place], proposal.rule)] if proposal and place in shares else []
+            )
+            result += _trimmed(piece.texts, symbol, [*first, *candidates_for(piece.texts)])
+    return result
+
+
+def _shares(pieces: Sequence[str | Conflict], text: str) -> dict[int, str]:
+    """What the text has at the place of each conflict, if it agrees with the rest."""
+    shares: dict[int, str] = {}
+    done, waiting = 0, None
+    for place, piece in enumerate(pieces):
+        if isinstance(piece, Conflict):
+            waiting = place
+            continue
+        found = text.rfind(piece) if place == len(pieces) - 1 else text.find(piece, done)
+        if found < done or (waiting is None and found != done):
+            return {}
+        if waiting is not None:
+            shares[waiting] = text[done:found]
+        done, waiting = found + len(piece), None
+    if waiting is not None:
+        shares[waiting] = text[done:]
+    elif done < len(text):
+        return {}
+    return shares if all(share[-1:] in "\n" for share in shares.values()) else {}
+
+
+def candidates_for(texts: Texts) -> Iterator[Candidate]:
+    """What the lines alone suggest, the likeliest first."""
+    base, ours, theirs = texts
+    sides = [Candidate(ours, "ours"), Candidate(theirs, "theirs")]
+    both = Candidate(ours + theirs, "both")
+    if not base.strip():
+        yield from (both, *sides)
+    elif not ours.strip() or not theirs.strip():
+        yield from sorted(sides, key=lambda side: bool(side.text.strip()))
+    else:
+        for rule, merge in (
+            ("reindented", merge_reindented),
+            ("neighbouring-lines", merge_neighbouring_lines),
+            ("words", merge_words),
+        ):
+            if (text := merge(texts)) is not None:
+                yield Candidate(text, rule)
+        yield from sides
+
+
+def _trimmed(texts: Texts, symbol: str, candidates: list[Candidate]) -> list[str | Conflict]:
+    head, tail = shared_ends([texts.ours, texts.theirs, *(c.text for c in candidates)])
+
+    def cut(text: str) -> str:
+        return text.removeprefix(head).removesuffix(tail)
+
+    distinct: dict[str, Candidate] = {}
+    for text, rule in candidates:
+        distinct.setdefault(text, Candidate(cut(text), rule))
+    base, ours, theirs = map(cut, texts)
+    return [head, Conflict(base, ours, theirs, symbol, tuple(distinct.values())), tail]
