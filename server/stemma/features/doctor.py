@@ -1,6 +1,5 @@
 """Whether everything that Stemma leans on is in order, and what to do where it is not."""
 
-import importlib.util
 import re
 import tempfile
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from stemma.core.config import load_config
 from stemma.core.errors import StemmaError, explain
+from stemma.core.extras import EXTRAS, has_extra, how_to_install
 from stemma.core.folders import cache_folder
 from stemma.core.text import counted
 from stemma.features.snapshot import Snapshot
@@ -28,15 +28,6 @@ class Check(NamedTuple):
     remedy: str = ""
 
 
-class _Extra(NamedTuple):
-    name: str
-    module: str
-    adds: str
-
-
-_EXTRAS = (_Extra("crosshair", "crosshair", "symbolic execution in `stemma verify`"),)
-
-
 def examine(snapshot: Snapshot, trust_this_run: bool, python: str | None) -> list[Check]:
     return [
         _git(snapshot),
@@ -46,7 +37,7 @@ def examine(snapshot: Snapshot, trust_this_run: bool, python: str | None) -> lis
         _trust(snapshot),
         _interpreter(snapshot, trust_this_run, python),
         _sandbox(),
-        *map(_extra, _EXTRAS),
+        *map(_extra, EXTRAS),
     ]
 
 
@@ -126,8 +117,8 @@ def _sandbox() -> Check:
     )
 
 
-def _extra(extra: _Extra) -> Check:
-    if importlib.util.find_spec(extra.module):
-        return Check(f"extra {extra.name}", "ok", extra.adds)
-    remedy = f"In a clone of Stemma, run `pipx install --force '.[{extra.name}]'`."
-    return Check(f"extra {extra.name}", "note", f"Not installed. It adds {extra.adds}.", remedy)
+def _extra(name: str) -> Check:
+    adds = EXTRAS[name].adds
+    if has_extra(name):
+        return Check(f"extra {name}", "ok", adds)
+    return Check(f"extra {name}", "note", f"Not installed. It adds {adds}.", how_to_install(name))

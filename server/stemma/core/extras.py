@@ -1,0 +1,32 @@
+"""The optional parts of the package."""
+
+import importlib.util
+from typing import NamedTuple
+
+from stemma.core.errors import StemmaError
+
+
+class Extra(NamedTuple):
+    module: str
+    """What it installs."""
+    adds: str
+
+
+EXTRAS = {
+    "crosshair": Extra("crosshair", "symbolic execution in `stemma verify`"),
+    "cypher": Extra("ladybug", "`stemma query`"),
+}
+
+
+def has_extra(name: str) -> bool:
+    return importlib.util.find_spec(EXTRAS[name].module) is not None
+
+
+def how_to_install(name: str) -> str:
+    return f"In a clone of Stemma, run `pipx install --force '.[{name}]'`."
+
+
+def require_extra(name: str) -> None:
+    if not has_extra(name):
+        message = f"The `{name}` extra, which adds {EXTRAS[name].adds}, is not installed."
+        raise StemmaError(message, fix=how_to_install(name))
