@@ -49,6 +49,8 @@ class Story(NamedTuple):
     scope: Scope | None = None
     """Only if a trailer states it, as with `confidence`."""
     confidence: float | None = None
+    merge: str | None = None
+    """The commit that merged its pull request."""
 
 
 class Version(NamedTuple):

@@ -24,8 +24,9 @@ _BOOKKEEPING = re.compile(
     re.IGNORECASE,
 )
 _END_OF_PROSE = re.compile(r"^(?:--HG--|-{3,}|(?:# )?Conflicts:)\s*$", re.MULTILINE)
+_NARROWEST_WRAP = 64
 _BULLET = re.compile(r"\s{0,3}[-*+]\s+")
-_TICKET = rf"(?:(?:fix(?:e[sd])?|close[sd]?|refs?|see|issue|resolves)\b:?\s*)*{_NUMBER}"
+_TICKET = rf"(?:(?:this|fix(?:e[sd])?|close[sd]?|refs?|see|issue|resolves)\b:?\s*)*{_NUMBER}"
 _LEADING_TICKET = re.compile(rf"^(?:{_TICKET}[,\s]*)+(?::|--?)\s+", re.IGNORECASE)
 _TRAILING_TICKET = re.compile(
     rf"(?:\s*\((?:{_TICKET}[,\s]*)+\)|[.,;]\s+{_TICKET}|\s+(?=fixes|closes|refs){_TICKET})\.?$",
@@ -52,7 +53,8 @@ def read_message(text: str) -> Message:
     # A first sentence that is wrapped goes on in the next line.
     while lines and _continues(subject, lines[0]):
         subject = f"{subject.rstrip()} {lines.pop(0).strip()}"
-    blocks: list[tuple[str | None, list[str]]] = [(None, [])]
+    summary, rest = _first_sentence(without_tickets(subject.strip()))
+    blocks: list[tuple[str | None, list[str]]] = [(None, [rest] if rest else []), (None, [])]
     for line in lines:
         if trailer := _TRAILER.fullmatch(line):
             blocks.append(((trailer[1] or trailer[3]).lower(), [trailer[2] or trailer[4] or ""]))
@@ -62,9 +64,9 @@ def read_message(text: str) -> Message:
             blocks.append((None, [line[bullet.end() :]]))
         else:
             blocks[-1][1].append(line)
-    joined = [(key, " ".join(" ".join(block).split())) for key, block in blocks if block]
+    joined = [(key, _unwrapped(block)) for key, block in blocks if block]
     return Message(
-        summary=without_tickets(subject.strip()),
+        summary=summary,
         paragraphs=tuple(paragraph for key, paragraph in joined if key is None),
         trailers={key: value for key, value in joined if key},
     )
@@ -85,13 +87,29 @@ def references_in(text: str, forge: Forge | None) -> Iterator[Reference]:
         elif found["advisory"]:
             yield Reference(found[0], f"https://github.com/advisories/{found[0]}")
         elif found["url"]:
-            is_ours = forge and found[0].lower().startswith(forge.url.lower() + "/")
-            project = "" if is_ours else found[0].replace("/-/", "/").split("/")[-3]
+            project = found[0].replace("/-/", "/").split("/")[-3]
+            if forge and forge.url.lower().endswith(f"/{project.lower()}"):  # Owners change.
+                project = ""
             yield Reference(f"{project}#{found['linked']}", found[0])
         else:
             number = found["pulled"] or found["issue"]
             sign = "!" if (found["pull"] or "").endswith("!") else "#"
             yield Reference(sign + number, forge and forge.number_url(number, bool(found["pull"])))
+
+
+def _first_sentence(subject: str) -> tuple[str, str]:
+    end = re.search(r"(?<=\w\w\w)\.\s+(?=\w)", subject[20:]) if len(subject) > 72 else None
+    return (subject[: 20 + end.start()], subject[20 + end.end() :]) if end else (subject, "")
+
+
+def _unwrapped(lines: list[str]) -> str:
+    """A line that ends though the next word would have fitted is an item of a list."""
+    width, words = max(_NARROWEST_WRAP, *map(len, lines)), []
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        has_room = following.strip() and len(line) + len(following.split()[0]) + 12 < width
+        is_open = line[-1:].isalnum() and not following.startswith((" ", "\t"))
+        words += (line + ";" if has_room and is_open else line).split()
+    return " ".join(words)
 
 
 def _continues(subject: str, line: str) -> bool:

@@ -17,6 +17,8 @@ from stemma.git.objects import MissingObject
 
 _LONGEST_QUOTE = 400
 _LONGEST_BRANCH = 30
+_SHORT_BRANCH = 3
+"""What is said of a branch this short is said of each of its commits."""
 _PULL_REQUEST = re.compile(r"pull request #\d|merge request \S*!\d|\(#\d+\)$|Merged PR \d", re.M)
 _MERGE_SUBJECT = re.compile(r"Merged? (pull request|branch|in |remote)")
 _EXPLAINS = re.compile(
@@ -51,7 +53,9 @@ def story_of(
     stated = message.trailers.get("rationale")
     if not stated and not stated_reason(message):
         stated = message.trailers.get("reason")
-    request_texts = (*request.paragraphs, request.summary) if request else ()
+    request_texts = [*request.paragraphs] if request else []
+    if request and len(branch) <= _SHORT_BRANCH:
+        request_texts.append(request.summary)
     quotes = [
         Rationale(stated or "", "trailer"),
         Rationale(_passage(message.paragraphs, summary, topic), "commit"),
@@ -75,6 +79,7 @@ def story_of(
         url=forge and forge.commit_url(commit.id),
         scope=_stated_scope(message),
         confidence=_stated_confidence(message),
+        merge=merge and merge.id,
     )
 
 
@@ -106,13 +111,13 @@ def _entry(
         return 2 * len(words & topic) + len(words & summary)
 
     with contextlib.suppress(MissingObject):
-        entries = added_entries(archive, commit.id) or [
-            entry
-            for other in branch
-            if len(archive.log.parents[archive.log.positions[other]]) == 1
-            for entry in added_entries(archive, other)
-        ]
-        if entries and (fit(best := max(entries, key=fit)) or len(entries) == 1):
+        entries, needed = added_entries(archive, commit.id), 0
+        if not entries:
+            log = archive.log
+            others = (other for other in branch if len(log.parents[log.positions[other]]) == 1)
+            entries = tuple(entry for other in others for entry in added_entries(archive, other))
+            needed = 0 if len(branch) <= _SHORT_BRANCH else 3
+        if entries and fit(best := max(entries, key=fit)) >= needed + (len(entries) > 1):
             return best
     return Entry("", "")
 
@@ -130,6 +135,8 @@ def _passage(paragraphs: Sequence[str], summary: str, topic: set[str]) -> str:
 
 def _is_prose(paragraph: str) -> bool:
     words = paragraph.split()
+    if paragraph.endswith(":") and len(words) < 12:  # It only leads up to something.
+        return False
     return 2 * sum(word.strip(".,;:()").isalpha() for word in words) >= len(words) >= 4
 
 

@@ -25,12 +25,13 @@ _QUOTE = 160
 _NOTABLE = 0.15
 _NOTABLE_NEARBY = 0.4
 _CALLEES_READ = 20
+_FELT_BY_CALLERS = Reason.BUG_DISCOVERY, Reason.SECURITY_REVIEW, Reason.DESIGN_DECISION
 
 
 def glance_text(why: Why, callers: int | None = None, nearby: Decision | None = None) -> str:
     style = Markdown(why.snapshot.root)
     title = dotted(
-        style.strong(f"Why {style.code(why.symbol.name)}"),
+        style.strong(f"Why {style.code(phrases.short_name(why.symbol))}"),
         None if why.confidence is None else f"confidence {why.confidence:.2f}",
         counted(callers, "caller") if callers else None,
     )
@@ -73,7 +74,9 @@ def nearby_decision(snapshot: Snapshot, symbol: Symbol, job: Job) -> Decision | 
         if isinstance(source := decision.source, Record):
             return source.is_live and source not in own
         is_own_doing = source.change == "behaviour" and not source.only_members
-        return is_own_doing and source.commit.time > last and decision.weight >= _NOTABLE_NEARBY
+        is_felt = bool(source.details) or source.reason in _FELT_BY_CALLERS
+        is_notable = decision.weight >= _NOTABLE_NEARBY
+        return is_own_doing and is_felt and is_notable and source.commit.time > last
 
     found = (d for hop in hops for d in neighbours.decisions(hop.node, (hop,)))
     return max(filter(is_news, found), key=lambda decision: decision.weight, default=None)
@@ -81,16 +84,18 @@ def nearby_decision(snapshot: Snapshot, symbol: Symbol, job: Job) -> Decision | 
 
 def _chosen(lineage: Lineage, lines: int) -> tuple[list[Version], list[Version]]:
     """The versions to show, newest first, and those of them whose rationale has room too."""
-    shown: list[Version] = []
-    quoted: list[Version] = []
+    by_request: dict[str, Version] = {}
     for version in _by_importance(lineage):
-        if version not in shown and len(shown) < _COMMITS and len(shown) + len(quoted) < lines:
-            shown.append(version)
-            if version.story.rationale and version is not lineage.origin:
-                quoted += [version][: lines - len(shown) - len(quoted)]
-    if (origin := lineage.origin) and origin.story.rationale and len(shown) + len(quoted) < lines:
-        quoted.append(origin)
-    return [version for version in lineage.decisions if version in shown], quoted
+        is_apart = version.reverts or not version.story.merge
+        by_request.setdefault(version.commit.id if is_apart else f"{version.story.merge}+", version)
+    shown = list(by_request.values())[:_COMMITS]
+    quoted: dict[str, Version] = {}
+    for version in sorted(shown, key=lambda version: version.change == "created"):
+        rationale = version.story.rationale
+        is_aside = version.reason == Reason.REFACTORING and version.weight < _NOTABLE
+        if rationale and not is_aside and len(shown) + len(quoted) < lines:
+            quoted.setdefault(rationale.text, version)
+    return [version for version in lineage.decisions if version in shown], list(quoted.values())
 
 
 def _by_importance(lineage: Lineage) -> Iterator[Version]:
@@ -110,7 +115,9 @@ def _by_importance(lineage: Lineage) -> Iterator[Version]:
 def _entry(style: Plain, why: Why, version: Version, is_quoted: bool) -> str:
     summary = style.text(phrases.shortened(version.story.summary, _SUMMARY))
     if version.change == "created":
-        place = phrases.former_place(style, version.symbol, why.symbol)
+        # The folders above a file tell little, and change with every new layout.
+        first, last = (s._replace(path=phrases.file_name(s)) for s in (version.symbol, why.symbol))
+        place = phrases.former_place(style, first, last)
         summary = f"Introduced {place}".rstrip() + f": {summary}"
     elif version.reverts:
         tried = next(r.tried for r in why.lineage.reverts if r.undone is version)
@@ -130,7 +137,11 @@ def _entry(style: Plain, why: Why, version: Version, is_quoted: bool) -> str:
 
 def _nearby_line(style: Plain, decision: Decision) -> str:
     source, subject = decision.source, decision.subject
-    way = f"1 hop, via {style.code(subject.name)}" if subject else "1 hop, superseded by"
+    way = (
+        f"1 hop, via {style.code(phrases.short_name(subject))}"
+        if subject
+        else "1 hop, superseded by"
+    )
     if isinstance(source, Record):
         return f"{way}: {phrases.record_line(style, source)}"
     summary = style.text(phrases.shortened(source.story.summary, _SUMMARY))

@@ -12,6 +12,15 @@ def name_of(node: Node) -> str:
     return node.id if isinstance(node, Record) else node.qualname or node.path
 
 
+def short_name(symbol: Symbol) -> str:
+    """With its owner, since `__init__` or `wrapper` alone says nothing."""
+    return ".".join(symbol.qualname.split(".")[-2:]) or file_name(symbol)
+
+
+def file_name(symbol: Symbol) -> str:
+    return "/".join(symbol.path.split("/")[-2 if symbol.path.endswith("__init__.py") else -1 :])
+
+
 def record_line(style: Plain, record: Record) -> str:
     label = style.place(style.text(record.id), record.path, record.title_span.line + 1)
     facts = [record.status] if record.status != "unknown" else []
