@@ -31,10 +31,14 @@ def load_config(root: Path, editor: Table | None = None) -> Config:
                 f"pyproject.toml: `{key}` is ignored, because a repository may not name a program "
                 f"or an address. Set it in {user_file}."
             )
+    editor = dict(editor or {})
+    # Editors read settings from the repository too, and this one says where a key is sent.
+    if editor.pop("model", None):
+        problems.append(f"Editor settings: `model` is ignored. Set it in {user_file}.")
     layers = {
         str(user_file): _read_toml(user_file, problems),
         "pyproject.toml": project,
-        "Editor settings": editor or {},
+        "Editor settings": editor,
     }
     accepted: Table = {}
     for origin, table in layers.items():
