@@ -37,6 +37,7 @@ class Editor:
         wants = pytest_lsp.client_capabilities(profile)
         wants.text_document.diagnostic = lsp.DiagnosticClientCapabilities() if pull else None
         wants.general = lsp.GeneralClientCapabilities(position_encodings=[encoding or "utf-16"])
+        wants.experimental = initialize.pop("experimental", None)
         initialize.setdefault("root_uri", self.project.root.as_uri())
         params = lsp.InitializeParams(capabilities=wants, **initialize)
         self.capabilities = (await client.initialize_session(params)).capabilities

@@ -83,7 +83,7 @@ class Folders:
         self._arranging: asyncio.Task[None] | None = None
         self._settings: Mapping[str, Any] = {}
         self.units = Units("utf-16")
-        self.listeners: list[Callable[[], None]] = []
+        self.listeners: list[Callable[[], object]] = []
         """Called when something other than a buffer has changed."""
 
     async def document(self, uri: str) -> Document | None:
