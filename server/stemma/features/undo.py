@@ -46,27 +46,34 @@ def remember_edits(
     return log.append("undo" if undoes else "edit", summary, data)
 
 
+def logged_edits(log: Log, entry: Entry) -> list[FileEdit]:
+    """Empty for an entry that is neither an edit nor an undo."""
+
+    def text(key: str) -> Source:
+        return Source(log.kept(key).decode("utf-8", "surrogatepass"))
+
+    files = entry.data["files"] if entry.kind in ("edit", "undo") else ()
+    return [FileEdit(f["path"], f["before"] and text(f["before"]), text(f["after"])) for f in files]
+
+
 def plan_undo(snapshot: Snapshot, id: str | None = None) -> Undo:
     """How to take back an entry, by default the last edit that still stands."""
     log = open_log(snapshot)
     entry = _entry_to_undo(log.entries(), id)
     edits, created = [], []
-    for file in entry.data["files"]:
-        path = file["path"]
+    for path, before, after in logged_edits(log, entry):
         if not (snapshot.root / path).parent.resolve().is_relative_to(snapshot.root.resolve()):
             raise StemmaError(f"{path} lies outside the workspace, so nothing was undone.")
         current = snapshot.files.buffers.get(path) or read_source(snapshot.root / path)
-        if current.data != log.kept(file["after"]):
-            old = f" The text from before is kept as {file['before']}." if file["before"] else ""
+        if current.data != after.data:
             raise StemmaError(
-                f"{path} has changed since `{entry.summary}`, so nothing was undone.",
-                fix=f"Take back the later changes first, or mend the file by hand.{old}",
+                f"{path} has changed since that edit, so nothing was undone.",
+                fix=f"Take back the later changes first. `stemma log {entry.id}` shows the edit.",
             )
-        if file["before"] is None:
+        if before is None:
             created.append(path)
         else:
-            before = log.kept(file["before"]).decode("utf-8", "surrogatepass")
-            edits.append(FileEdit(path, current, current.with_text(before)))
+            edits.append(FileEdit(path, current, current.with_text(before.text)))
     return Undo(entry, tuple(edits), tuple(created))
 
 

@@ -22,4 +22,4 @@ def command(id: str | None, as_json: bool) -> None:
     if as_json:
         say_json({"id": entry.id, "undone": undo.entry.id, "paths": paths})
     else:
-        say(f"Took back `{undo.entry.summary}` in {', '.join(paths)}.")
+        say(f"Took back: {undo.entry.summary}")

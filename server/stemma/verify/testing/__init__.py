@@ -1,6 +1,15 @@
 """Running a project's tests with pytest, in the sandbox."""
 
-from stemma.verify.testing.outcomes import Outcome, Splice, Test, Trial, Value, Watch, spliced
+from stemma.verify.testing.outcomes import (
+    Outcome,
+    Splice,
+    Test,
+    Trial,
+    Value,
+    Visit,
+    Watch,
+    spliced,
+)
 from stemma.verify.testing.report import Report, run_tests
 from stemma.verify.testing.runner import CannotCollect, NoPytest, OutOfTime, Runner, Selection
 
@@ -16,6 +25,7 @@ __all__ = [
     "Test",
     "Trial",
     "Value",
+    "Visit",
     "Watch",
     "run_tests",
     "spliced",

@@ -30,10 +30,11 @@ class Splice(NamedTuple):
 
 
 class Watch(Struct, frozen=True):
-    """What to trace: the lines run in `paths`, or else the values at `lines` of the one path."""
+    """What to trace: the lines run in `paths`, or else the values at `statements` of one path."""
 
     paths: tuple[str, ...] | None = None
-    lines: tuple[int, ...] = ()
+    statements: tuple[tuple[int, int], ...] = ()
+    """The first and the last line of each."""
 
 
 class Trial(NamedTuple):
@@ -57,6 +58,15 @@ class Value(Struct, frozen=True):
     """The kind of its first element."""
 
 
+class Visit(Struct, frozen=True):
+    """The moment before a statement runs."""
+
+    variables: dict[str, Value]
+    is_inner: bool
+    """Whether these are the variables of a comprehension or a lambda in the statement."""
+    next_line: int = 0
+
+
 class Outcome(Struct, frozen=True):
     status: Status
     seconds: float = 0
@@ -68,9 +78,11 @@ class Outcome(Struct, frozen=True):
     """The traceback within the project, outermost first."""
     gap: float | None = None
     """Left minus right, where the assertion that failed compared numbers."""
+    texts: tuple[str, ...] = ()
+    """Left and right, where it compared strings."""
     lines: dict[str, frozenset[int]] = {}
-    visits: dict[int, list[dict[str, Value]]] = {}
-    """For each watched line, the variables at its first few visits."""
+    visits: dict[int, list[Visit]] = {}
+    """The first few at each watched statement."""
     members: dict[str, list[str]] = {}
     """The attribute names of the types and global modules seen."""
 

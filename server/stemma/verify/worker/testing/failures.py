@@ -12,6 +12,7 @@ from .places import Places
 
 _FRAMES_KEPT = 12
 _CAUSES_KEPT = 3
+_LONGEST_TEXT = 400
 
 
 def describe_failure(error: BaseException, places: Places) -> Message:
@@ -26,7 +27,7 @@ def describe_failure(error: BaseException, places: Places) -> Message:
     ]
     distinct = list(dict.fromkeys(frames))
     try:
-        message = str(error)[:400]
+        message = str(error)[:_LONGEST_TEXT]
     except Exception:
         message = ""
     return {
@@ -36,17 +37,19 @@ def describe_failure(error: BaseException, places: Places) -> Message:
     }
 
 
-def numeric_gap(left: Any, right: Any) -> float | None:
-    """By how much two numbers differ, or the first numbers that differ in two collections."""
+def describe_difference(left: Any, right: Any) -> Message:
+    """How two numbers or strings differ, or the first such that differ in two collections."""
     with contextlib.suppress(Exception):
         left, right = (x.expected if _is_approximate(x) else x for x in (left, right))
         if type(left) is type(right) is dict:
             left, right = list(left.values()), [right[key] for key in left]
         if isinstance(left, (list, tuple)):
-            return next(numeric_gap(a, b) for a, b in zip(left, right) if a != b)
+            return next(describe_difference(a, b) for a, b in zip(left, right) if a != b)
+        if isinstance(left, str) and isinstance(right, str):
+            return {"texts": [left[:_LONGEST_TEXT], right[:_LONGEST_TEXT]]}
         if math.isfinite(gap := float(left - right)):
-            return gap
-    return None
+            return {"gap": gap}
+    return {}
 
 
 def _is_approximate(value: object) -> bool:

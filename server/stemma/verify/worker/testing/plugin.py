@@ -16,7 +16,7 @@ from _pytest.assertion import util as assertions
 from _pytest.runner import runtestprotocol
 
 from ..channel import Channel, Message
-from .failures import describe_failure, numeric_gap
+from .failures import describe_difference, describe_failure
 from .limits import Emit, Limiter, run_forked
 from .places import Places
 from .swap import CannotSwap, Swapper
@@ -30,7 +30,7 @@ class Plugin:
         self._collection_errors: list[Message] = []
         self._items: list[pytest.Item] = []
         self._outcome: Message = {}
-        self._gap: float | None = None
+        self._difference: Message = {}
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(
@@ -84,7 +84,7 @@ class Plugin:
         report = (yield).get_result()
         if report.failed and call.excinfo and "error" not in self._outcome:
             self._outcome.update(describe_failure(call.excinfo.value, self._places))
-            self._outcome["gap"] = self._gap
+            self._outcome.update(self._difference)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         """Subtests report here by themselves."""
@@ -95,7 +95,7 @@ class Plugin:
             self._outcome["status"] = "skipped"
 
     def _note_comparison(self, operator: str, left: object, right: object) -> None:
-        self._gap = numeric_gap(left, right) if operator == "==" else None
+        self._difference = describe_difference(left, right) if operator == "==" else {}
 
     def _listing(self) -> list[Message]:
         seen: Counter[str] = Counter()
@@ -118,7 +118,7 @@ class Plugin:
         items = [self._items[index] for index, _ in trial["steps"]]
         for item, after, (_, limit) in zip(items, [*items[1:], None], trial["steps"]):
             tracer = Tracer(self._places, trial["watch"]) if trial["watch"] is not None else None
-            self._outcome, self._gap = {"status": "passed"}, None
+            self._outcome, self._difference = {"status": "passed"}, {}
             began = time.process_time()
             limiter = Limiter(limit, self._forks, emit, tracer.findings if tracer else None)
             with limiter, tracer or contextlib.nullcontext():

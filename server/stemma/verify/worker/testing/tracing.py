@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 import threading
+from collections import Counter
 from types import CodeType, FrameType
 from typing import Any
 
@@ -11,17 +12,22 @@ from ..channel import Message
 from .places import Places
 from .values import Summariser
 
-_VISITS_KEPT = 10
+_VISITS_KEPT = 16
+_INNER_VISITS_KEPT = 2
 
 
 class Tracer:
-    """`watch` holds `paths`, or None for all, and the `lines` whose values are wanted."""
+    """`watch` holds `paths`, or None for all, and the `statements` whose values are wanted."""
 
     def __init__(self, places: Places, watch: Message) -> None:
-        self._places, self._watch = places, watch
+        self._places, self._paths = places, watch["paths"]
+        self._statements = {
+            line: first for first, last in watch["statements"] for line in range(first, last + 1)
+        }
         self._lines: dict[str, set[int]] = {}
         self._tracers: dict[str, Any] = {}
-        self._visits: dict[int, list[Message]] = {line: [] for line in watch["lines"]}
+        self._visits: dict[int, list[Message]] = {}
+        self._counts: Counter[tuple[int, bool]] = Counter()
         self._raised: dict[int, Message] = {}
         self._summariser = Summariser()
         self._has_noted_globals: set[CodeType] = set()
@@ -36,9 +42,9 @@ class Tracer:
 
     def findings(self) -> Message:
         sys.settrace(None)
-        visits = {line: list(seen) for line, seen in self._visits.items() if seen}
-        for line, state in self._raised.items():
-            visits.setdefault(line, []).append(state)
+        visits = {line: list(seen) for line, seen in self._visits.items()}
+        for line, visit in self._raised.items():
+            visits[line].append(visit)
         return {
             "lines": {path: list(lines - {None}) for path, lines in self._lines.items()},
             "visits": visits,
@@ -48,30 +54,49 @@ class Tracer:
     def _on_call(self, frame: FrameType, _event: str, _argument: object) -> Any:
         filename = frame.f_code.co_filename
         if filename not in self._tracers:
-            self._tracers[filename] = self._tracer_for(self._places.inside(filename))
-        return self._tracers[filename]
+            self._tracers[filename] = self._line_tracer(self._places.inside(filename))
+        tracer = self._tracers[filename]
+        return self._value_tracer(frame) if tracer and self._statements else tracer
 
-    def _tracer_for(self, path: str | None) -> Any:
-        wanted = self._watch["paths"]
-        if path is None or (wanted is not None and path not in wanted):
+    def _line_tracer(self, path: str | None) -> Any:
+        if path is None or (self._paths is not None and path not in self._paths):
             return None
         add = self._lines.setdefault(path, set()).add
 
-        def note_line(frame: FrameType, event: str, _argument: object) -> Any:
+        def trace(frame: FrameType, event: str, _argument: object) -> Any:
             if event == "line":
                 add(frame.f_lineno)
-            return note_line
+            return trace
 
-        return self._note_values if self._visits else note_line
+        return trace
 
-    def _note_values(self, frame: FrameType, event: str, argument: Any) -> Any:
-        seen = self._visits.get(frame.f_lineno)
-        if seen is not None and event == "line" and len(seen) < _VISITS_KEPT:
-            seen.append(self._summariser.variables(frame))
-            if frame.f_code not in self._has_noted_globals:
-                self._has_noted_globals.add(frame.f_code)
-                self._summariser.note_globals(frame)
-        elif seen and event == "exception" and argument[2] and argument[2].tb_next is None:
-            # The visit that raises is the telling one, however late it comes.
-            self._raised[frame.f_lineno] = self._summariser.variables(frame)
-        return self._note_values
+    def _value_tracer(self, called: FrameType) -> Any:
+        is_inner = called.f_code.co_name.startswith("<")  # A comprehension or a lambda.
+        most = _INNER_VISITS_KEPT if is_inner else _VISITS_KEPT
+        current: int | None = None
+        visit: Message = {}
+
+        def trace(frame: FrameType, event: str, argument: Any) -> Any:
+            nonlocal current, visit
+            statement = self._statements.get(frame.f_lineno)
+            if event == "line" and statement != current:
+                visit["next_line"] = frame.f_lineno
+                current, visit = statement, {}
+                if statement and self._counts[statement, is_inner] < most:
+                    self._counts[statement, is_inner] += 1
+                    visit = self._visit(frame, is_inner)
+                    self._visits.setdefault(statement, []).append(visit)
+            elif event == "exception" and statement in self._visits and not visit:
+                # The visit that raises is the telling one, however late it comes.
+                is_origin = argument[2] is not None and argument[2].tb_next is None
+                if is_origin:
+                    self._raised[statement] = self._visit(frame, is_inner)
+            return trace
+
+        return trace
+
+    def _visit(self, frame: FrameType, is_inner: bool) -> Message:
+        if frame.f_code not in self._has_noted_globals:
+            self._has_noted_globals.add(frame.f_code)
+            self._summariser.note_globals(frame)
+        return {"variables": self._summariser.variables(frame), "is_inner": is_inner}

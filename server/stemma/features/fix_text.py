@@ -1,0 +1,50 @@
+"""The report of a search, as plain text."""
+
+from collections.abc import Iterator
+
+from stemma.core.text import one_line
+from stemma.features.fix import FixReport
+from stemma.synthesis.repair import Patch
+
+_LINES_SHOWN = 5
+
+
+def diff_of(patch: Patch) -> str:
+    return "".join(edit.diff() for edit in patch.edits)
+
+
+def page(report: FixReport) -> str:
+    """Every patch under its evidence."""
+    parts = ["\n".join(opening(report)) + "\n"]
+    for number, patch in enumerate(report.patches, 1):
+        parts.append("\n".join([*heading(number, patch), diff_of(patch)]))
+    return "\n".join(parts)
+
+
+def opening(report: FixReport) -> Iterator[str]:
+    yield report.summary
+    yield from _some([f"  failed: {f.test.id}: {f.outcome}" for f in report.failures])
+    yield from _some([f"  flaky, and left out: {test}" for test in report.flaky])
+    yield from (f"  {note}" for note in report.notes)
+    yield f"  Ran in {report.sandbox}."
+    if report.suspects and not report.patches:
+        yield from ("", "The most suspect lines:")
+        for suspect in report.suspects:
+            yield f"  {suspect.path}:{suspect.line}: {one_line(suspect.text, 80)}"
+            yield f"      {suspect.reason}"
+        if report.tried:
+            yield from (
+                "",
+                f"Tried: {', '.join(f'{n} {name}' for name, n in report.tried.items())}.",
+            )
+
+
+def heading(number: int, patch: Patch) -> Iterator[str]:
+    yield f"Patch {number} ({', '.join(patch.families)}): {patch.title}"
+    yield from (f"  {line}" for line in patch.evidence)
+
+
+def _some(lines: list[str]) -> Iterator[str]:
+    yield from (f"  {one_line(line, 200)}" for line in lines[:_LINES_SHOWN])
+    if len(lines) > _LINES_SHOWN:
+        yield f"  and {len(lines) - _LINES_SHOWN} more"

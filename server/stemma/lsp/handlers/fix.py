@@ -1,0 +1,113 @@
+"""Synthesizing a patch from the editor, and taking an applied edit back."""
+
+import asyncio
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from stemma.core.job import Job
+from stemma.core.text import one_line
+from stemma.features.findings import Finding
+from stemma.lsp.document import Document
+from stemma.lsp.providers import Action, Invocation
+from stemma.lsp.server import Call, Server
+from stemma.lsp.trust import ask_for_trust
+from stemma.syntax.outline import definition_at
+from stemma.syntax.source import Position
+
+if TYPE_CHECKING:
+    from stemma.features.fix import FixReport
+    from stemma.synthesis.repair import Failure, Patch
+
+_TITLE = "Synthesize a patch"
+
+
+def register(server: Server) -> None:
+    fixer = Fixer()
+    server.providers.findings.append(fixer.findings)
+    server.providers.actions.append(fixer.actions)
+    server.on_command("stemma.fix", fixer.fix)
+    server.on_command("stemma.undo", fixer.undo)
+
+
+class Fixer:
+    def __init__(self) -> None:
+        self._failures: dict[Path, Sequence[Failure]] = {}
+        """Of the last run in each workspace."""
+        self._applied: dict[Path, Patch] = {}
+
+    def findings(self, document: Document, _job: Job) -> list[Finding]:
+        if not (failures := self._failures.get(document.snapshot.root)):
+            return []
+        from stemma.features.failing_tests import findings_for
+
+        return findings_for(document.snapshot, document.path, failures)
+
+    def actions(
+        self, document: Document, position: Position, findings: Sequence[Finding], _job: Job
+    ) -> Iterator[Action]:
+        definition = definition_at(document.source, position)
+        if not definition or definition.name_span.line != position.line:
+            return
+        if definition.kind != "class":
+            failure = next((f for f in findings if f.rule == "failing-test"), None)
+            yield Action(Invocation(_TITLE, "stemma.fix"), failure)
+        patch = self._applied.get(document.snapshot.root)
+        if patch and any(edit.after.digest == document.source.digest for edit in patch.edits):
+            yield Action(Invocation("Undo Stemma's last edit", "stemma.undo"))
+
+    async def fix(self, server: Server, call: Call) -> None:
+        document, loop = call.document, asyncio.get_running_loop()
+        snapshot = document.snapshot
+        trust = await ask_for_trust(server.editor, document)
+
+        def show_failures(failures: "Sequence[Failure]") -> None:
+            self._failures[snapshot.root] = failures
+            loop.call_soon_threadsafe(server.diagnostics.refresh)
+
+        def work(job: Job) -> "FixReport":
+            from stemma.features.failing_tests import tests_at
+            from stemma.features.fix import Request, synthesize
+
+            selection, focus = tests_at(snapshot, document.path, call.position, job)
+            request = Request(
+                selection, time.monotonic() + snapshot.settings.fix.budget, None, focus
+            )
+            return synthesize(snapshot, trust, request, job, show_failures)
+
+        report = await server.run_visibly("Synthesizing a patch", work)
+        if patch := await _offer(server, document, report):
+            from stemma.features.undo import remember_edits
+
+            await server.editor.apply(document, _TITLE, patch.edits)
+            self._applied[snapshot.root] = patch
+            await asyncio.to_thread(
+                remember_edits, snapshot, f"Fix with {patch.title}", patch.edits
+            )
+            show_failures(())
+
+    async def undo(self, server: Server, call: Call) -> None:
+        from stemma.features.undo import finish_undo, plan_undo
+
+        snapshot = call.document.snapshot
+        undo = await asyncio.to_thread(plan_undo, snapshot)
+        await server.editor.apply(call.document, "Undo", undo.edits)
+        await asyncio.to_thread(finish_undo, snapshot, undo)
+        server.editor.tell(f"Took back: {undo.entry.summary}")
+
+
+async def _offer(server: Server, document: Document, report: "FixReport") -> "Patch | None":
+    """Show the diffs and their evidence, and only then ask."""
+    from stemma.features.fix_text import page
+
+    if report.failures or report.flaky:
+        await server.editor.show_page(document, "patches.diff", page(report))
+    if not report.patches:
+        server.editor.tell(report.summary)
+        return None
+    choices = {
+        f"Apply {number}: {one_line(patch.title, 90)}": patch
+        for number, patch in enumerate(report.patches, 1)
+    }
+    return choices.get(await server.editor.choose(report.summary, [*choices, "Cancel"]) or "")

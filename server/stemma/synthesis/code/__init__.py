@@ -1,0 +1,1 @@
+"""The code under repair, as the edit families see it."""

@@ -1,0 +1,190 @@
+"""A suspect statement, with the material that an edit of it may use."""
+
+import ast
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from stemma.synthesis.code.kinds import UNKNOWN, dotted, kind_of, kind_of_value
+from stemma.synthesis.code.module import Function, Module, nodes, parameters, stored_names
+from stemma.verify.testing import Outcome, Value, Visit
+
+_COMPREHENSIONS = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+
+
+@dataclass(frozen=True)
+class Clues:
+    """What the failing tests and their failures mention."""
+
+    failures: Sequence[Outcome] = ()
+    names: frozenset[str] = frozenset()
+    literals: Sequence[int | float | str] = ()
+    expected_errors: Sequence[str] = ()
+    """The exceptions that they wait for."""
+    signatures: Mapping[str, Function] = field(default_factory=dict)
+    """The functions in the files that they run, by name."""
+
+
+@dataclass(frozen=True)
+class Observations:
+    """Some failing and some passing tests, traced through one function."""
+
+    failing: Sequence[Outcome] = ()
+    passing: Sequence[Outcome] = ()
+
+    @cached_property
+    def members(self) -> dict[str, list[str]]:
+        return {name: m for outcome in self.failing for name, m in outcome.members.items()}
+
+    @cached_property
+    def values(self) -> dict[str, Value]:
+        """The most telling value of each variable: not None, and not empty."""
+        found: dict[str, Value] = {}
+        for outcome in (*self.failing, *self.passing):
+            for visit in (visit for visits in outcome.visits.values() for visit in visits):
+                for name, value in visit.variables.items():
+                    known = found.get(name)
+                    if not known or known.kind == "none" or (value.item and not known.item):
+                        found[name] = value
+        return found
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    module: Module
+    statement: ast.stmt
+    clues: Clues
+    seen: Observations
+
+    @cached_property
+    def function(self) -> Function | None:
+        return self.module.function_around(self.statement)
+
+    @property
+    def scope(self) -> ast.AST:
+        return self.function or self.statement
+
+    @cached_property
+    def expressions(self) -> list[ast.expr]:
+        """Those of the statement itself, not of the blocks in it."""
+        return list(self._expressions_in(self.statement))
+
+    @cached_property
+    def operands(self) -> list[ast.expr]:
+        """The expressions that stand for a value, which another could stand for."""
+        return [node for node in self.expressions if self._is_operand(node)]
+
+    @cached_property
+    def conditions(self) -> list[ast.expr]:
+        parent = self.module.parent
+        return [
+            node
+            for node in self.expressions
+            if getattr(parent(node), "test", None) is node
+            or node in getattr(parent(node), "ifs", ())
+        ]
+
+    @cached_property
+    def failing_visits(self) -> list[list[Visit]]:
+        """For each failing test that comes here, its visits."""
+        return self._visits(self.seen.failing)
+
+    @cached_property
+    def passing_visits(self) -> list[list[Visit]]:
+        return self._visits(self.seen.passing)
+
+    @cached_property
+    def bound(self) -> list[str]:
+        """The variables, and the attributes of them, that have a value here."""
+        names = [name for visits in self.failing_visits for v in visits for name in v.variables]
+        outer = (a for a in self.module.ancestors(self.scope) if isinstance(a, Function))
+        names += [name for function in outer for name in parameters(function)]
+        return [name for name in dict.fromkeys(names) if name not in self._inner_names]
+
+    def variables(self, around: ast.AST | None = None) -> dict[str, str]:
+        """The kind of each variable that can be read here, or inside the expression."""
+        names = [name for name in self.bound if self._is_material(name)]
+        for outer in self.module.ancestors(around) if around else ():
+            if isinstance(outer, _COMPREHENSIONS):
+                names += [name for loop in outer.generators for name in stored_names(loop.target)]
+            elif isinstance(outer, ast.Lambda):
+                names += parameters(outer)
+        return {name: self.kind_of_name(name) for name in names if name != "_"}
+
+    def kind(self, node: ast.expr) -> str:
+        return kind_of(node, self.seen.values)
+
+    def kind_of_name(self, name: str) -> str:
+        value = self.seen.values.get(name)
+        return kind_of_value(value) if value else UNKNOWN
+
+    def can_read(self, node: ast.AST, around: ast.AST | None = None) -> bool:
+        """Whether code from elsewhere in the function has its variables here."""
+        known = {*self.bound, *self.variables(around), *stored_names(node)}
+        return all(n.id in known or n.id not in self.local_names for n in nodes(node, ast.Name))
+
+    @cached_property
+    def local_names(self) -> frozenset[str]:
+        arguments = (argument.arg for argument in nodes(self.scope, ast.arg))
+        return frozenset({*stored_names(self.scope), *arguments})
+
+    @cached_property
+    def mentioned(self) -> frozenset[str]:
+        """The dotted names in the function."""
+        return frozenset(map(dotted, ast.walk(self.scope)))
+
+    @property
+    def is_in_loop(self) -> bool:
+        for outer in self.module.ancestors(self.statement):
+            if isinstance(outer, ast.For | ast.While | ast.AsyncFor | Function):
+                return not isinstance(outer, Function)
+        return False
+
+    def _is_material(self, name: str) -> bool:
+        if name in ("self", "cls", "__class__") or self.kind_of_name(name) == "callable":
+            return False
+        return "." not in name or name in self.mentioned
+
+    @cached_property
+    def _inner_names(self) -> set[str]:
+        """Those that only comprehensions bind."""
+        inner = [
+            n for loop in nodes(self.scope, ast.comprehension) for n in stored_names(loop.target)
+        ]
+        every = [*stored_names(self.scope), *(a.arg for a in nodes(self.scope, ast.arg))]
+        return {name for name in inner if inner.count(name) == every.count(name)}
+
+    def _visits(self, outcomes: Sequence[Outcome]) -> list[list[Visit]]:
+        found = (outcome.visits.get(self.statement.lineno, ()) for outcome in outcomes)
+        return [own for visits in found if (own := [v for v in visits if not v.is_inner])]
+
+    def _expressions_in(self, parent: ast.AST) -> Iterator[ast.expr]:
+        annotations = getattr(parent, "annotation", None), getattr(parent, "returns", None)
+        for node in ast.iter_child_nodes(parent):
+            if isinstance(node, ast.stmt | ast.ExceptHandler | ast.match_case):
+                continue
+            if node in annotations:
+                continue
+            if isinstance(node, ast.expr) and self._has_true_position(node):
+                yield node
+            yield from self._expressions_in(node)
+
+    def _has_true_position(self, node: ast.expr) -> bool:
+        """Before Python 3.12, that of a part of an f-string may be wrong."""
+        if isinstance(self.module.parent(node), ast.JoinedStr):
+            return False
+        if not any(isinstance(outer, ast.JoinedStr) for outer in self.module.ancestors(node)):
+            return True
+        return self.module.text(node) == ast.unparse(node)
+
+    def _is_operand(self, node: ast.expr) -> bool:
+        parent = self.module.parent(node)
+        if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
+            return False
+        if isinstance(node, ast.Slice | ast.Starred | ast.Lambda | ast.Yield | ast.YieldFrom):
+            return False
+        if isinstance(parent, ast.Expr) or getattr(parent, "func", None) is node:
+            return False
+        return dotted(node) not in ("self", "cls") and (
+            not isinstance(node, ast.Name) or node.id in self.local_names or node.id.isupper()
+        )

@@ -1,0 +1,117 @@
+"""Edits that add to a list of things: exceptions, types, elements or arguments."""
+
+import ast
+import builtins
+from collections.abc import Iterator
+
+from stemma.synthesis.code.kinds import dotted
+from stemma.synthesis.code.module import Function, last_line, parameters
+from stemma.synthesis.code.site import Site
+from stemma.synthesis.edits.writing import Change, Changes, insert_at, overwrite
+from stemma.verify.testing import Splice, Value
+
+
+def wider_except(site: Site) -> Changes:
+    statement, module = site.statement, site.module
+    if not isinstance(statement, ast.Try):
+        return
+    lines = range(statement.lineno, last_line(statement.body[-1]) + 1)
+    for failure in site.clues.failures:
+        came_through = any(path == module.path and line in lines for path, line in failure.frames)
+        if came_through and is_nameable(site, failure.error):
+            for handler in statement.handlers:
+                if handler.type:
+                    yield Change(1, _one_more(site, handler.type, failure.error))
+
+
+def more_elements(site: Site) -> Changes:
+    module = site.module
+    for node in site.expressions:
+        match node:
+            case ast.Call(func=ast.Name(id="isinstance"), args=[subject, types]):
+                for name in dict.fromkeys(value.type for value in _values(site, subject)):
+                    if is_nameable(site, name):
+                        yield Change(2.5, _one_more(site, types, name))
+            case ast.Compare(
+                left=subject,
+                ops=[ast.In() | ast.NotIn()],
+                comparators=[ast.Tuple() | ast.List() | ast.Set() as options],
+            ):
+                seen = [value.literal for value in _values(site, subject)]
+                for literal in list(dict.fromkeys([*seen, *site.clues.literals]))[:8]:
+                    cost = 3 if literal in seen else 4.5
+                    yield Change(cost, _one_more(site, options, module.literal(literal)))
+            case ast.List(elts=items) | ast.Tuple(elts=items) if node in site.operands:
+                cost = 5 if items else 3.5
+                for text in (*site.variables(node), *(() if items else ("[]", "0", "1"))):
+                    yield Change(cost, _one_more(site, node, text))
+
+
+def more_arguments(site: Site) -> Changes:
+    for call in (node for node in site.expressions if isinstance(node, ast.Call)):
+        name = dotted(call.func).rpartition(".")[2] or getattr(call.func, "attr", "")
+        variables = [*site.variables(call), *(n for n in site.bound if n.startswith("self."))]
+        if callee := site.clues.signatures.get(name):
+            for cost, text in _missing_arguments(site, call, callee, variables):
+                yield Change(cost, _one_more_argument(site, call, text))
+        elif name in ("sorted", "sort"):
+            yield Change(3, _one_more_argument(site, call, "reverse=True"))
+        elif not call.keywords:
+            for text in ("1", "0", "None", *site.variables(call)):
+                yield Change(5.5 - text.isdigit(), _one_more_argument(site, call, text))
+
+
+def is_nameable(site: Site, name: str) -> bool:
+    return hasattr(builtins, name) or name in site.module.global_names
+
+
+def _missing_arguments(
+    site: Site, call: ast.Call, callee: Function, variables: list[str]
+) -> Iterator[tuple[float, str]]:
+    positional = [a.arg for a in callee.args.args if a.arg not in ("self", "cls")]
+    given = {"self", "cls", *positional[: len(call.args)], *(k.arg for k in call.keywords)}
+    for parameter in (name for name in parameters(callee) if name not in given):
+        is_next = not call.keywords and positional[len(call.args) :][:1] == [parameter]
+        if callee.args.kwarg and parameter == callee.args.kwarg.arg:
+            prefix = "**"
+        elif callee.args.vararg and parameter == callee.args.vararg.arg:
+            prefix = "*"
+        else:
+            prefix = "" if is_next else f"{parameter}="
+            yield from ((4.2, f"{parameter}={flag}") for flag in (True, False))
+        for name in variables:
+            if name.rpartition(".")[2].lstrip("_") == parameter:
+                yield 2, prefix + name
+            elif is_next and name in site.mentioned:
+                yield 4.5, name
+
+
+def _one_more(site: Site, node: ast.expr, text: str) -> list[Splice]:
+    """One more element. What is no collection yet becomes a tuple."""
+    module = site.module
+    if not isinstance(node, ast.Tuple | ast.List | ast.Set):
+        return overwrite(module, node, f"({module.text(node)}, {text})")
+    if not node.elts:
+        return insert_at(module, module.end(node) - 1, text + "," * isinstance(node, ast.Tuple))
+    return _after(site, node.elts[-1], text)
+
+
+def _one_more_argument(site: Site, call: ast.Call, text: str) -> list[Splice]:
+    given: list[ast.expr | ast.keyword] = [*call.args, *call.keywords]
+    if not given:
+        return insert_at(site.module, site.module.end(call) - 1, text)
+    last = max(given, key=site.module.end)
+    return [] if site.module.end(last) == site.module.end(call) else _after(site, last, text)
+
+
+def _after(site: Site, last: ast.expr | ast.keyword, text: str) -> list[Splice]:
+    """On a line of its own, if that is how the last one stands."""
+    module = site.module
+    before = module.between(module.line_start(last.lineno), module.start(last))
+    gap = module.source.newline + before if before.isspace() else " "
+    return insert_at(module, module.end(last), f",{gap}{text}")
+
+
+def _values(site: Site, node: ast.expr) -> list[Value]:
+    seen = (visit.variables.get(dotted(node)) for visits in site.failing_visits for visit in visits)
+    return [value for value in seen if value]

@@ -1,0 +1,168 @@
+"""Edits of operators, and of the order of operands."""
+
+import ast
+from itertools import combinations
+
+from stemma.synthesis.code.kinds import NUMBERS, UNKNOWN, mismatch
+from stemma.synthesis.code.precedence import Level, operand
+from stemma.synthesis.code.site import Site
+from stemma.synthesis.edits.writing import Change, Changes, overwrite, replace, replace_operator
+from stemma.verify.testing import Splice
+
+SYMBOLS: dict[type[ast.AST], str] = {
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Is: "is",
+    ast.IsNot: "is not",
+    ast.In: "in",
+    ast.NotIn: "not in",
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.FloorDiv: "//",
+    ast.Mod: "%",
+    ast.Pow: "**",
+    ast.BitAnd: "&",
+    ast.BitOr: "|",
+    ast.BitXor: "^",
+    ast.MatMult: "@",
+    ast.LShift: "<<",
+    ast.RShift: ">>",
+}
+# Operators that are mistaken for each other, with the cost of that. The first group counts.
+_CONFUSED = (
+    (1.0, ("<", "<=")),
+    (1.0, (">", ">=")),
+    (1.5, ("==", "!=")),
+    (1.5, ("is", "is not")),
+    (1.5, ("in", "not in")),
+    (1.8, ("<", ">")),
+    (1.8, ("<=", ">=")),
+    (2.3, ("<", "<=", ">", ">=", "==")),
+    (2.8, ("<", "<=", ">", ">=", "!=")),
+    (3.0, ("is", "==")),
+    (3.0, ("is not", "!=")),
+    (4.0, ("==", "in")),
+    (1.5, ("+", "-")),
+    (1.5, ("/", "//")),
+    (2.0, ("&", "|", "^")),
+    (2.0, ("<<", ">>")),
+    (2.8, ("+", "-", "*", "/", "//", "%")),
+    (3.5, ("*", "**", "^")),
+    (4.0, ("-", "|", "&")),
+)
+_KEYWORDS = {"break": "continue", "continue": "break", "if": "while", "while": "if", "elif": "if"}
+
+
+def other_operator(site: Site) -> Changes:
+    module = site.module
+    for node in site.expressions:
+        if isinstance(node, ast.Compare):
+            for left, op in zip([node.left, *node.comparators], node.ops, strict=False):
+                for text, cost in _alternatives(op).items():
+                    yield Change(cost, replace_operator(module, left, text))
+        elif isinstance(node, ast.BinOp) and site.kind(node) not in ("str", "list", "tuple"):
+            for text, cost in _alternatives(node.op).items():
+                yield Change(cost, replace_operator(module, node.left, text))
+        elif isinstance(node, ast.BoolOp):
+            text = "or" if isinstance(node.op, ast.And) else "and"
+            each = [replace_operator(module, left, text) for left in node.values[:-1]]
+            yield Change(1.8, [splice for splices in each for splice in splices])
+            yield from (Change(3, splices) for splices in each)
+    match site.statement:
+        case ast.AugAssign(target=target, op=step):
+            for text, cost in (_alternatives(step) | {"": 2.5}).items():
+                yield Change(cost, replace_operator(module, target, f"{text}="))
+        case ast.Assign(targets=[target]) if module.text(target) in site.bound:
+            yield Change(3, replace_operator(module, target, "+="))
+
+
+def other_keyword(site: Site) -> Changes:
+    module, statement = site.module, site.statement
+    start, text = module.start(statement), module.text(statement)
+    if isinstance(statement, ast.Break | ast.Continue):
+        yield Change(2, overwrite(module, statement, _KEYWORDS[text]))
+    elif isinstance(statement, ast.If | ast.While):
+        word = next(word for word in _KEYWORDS if text.startswith(word))
+        yield Change(4, [Splice(module.path, start, start + len(word), _KEYWORDS[word])])
+    elif isinstance(statement, ast.Return) and site.is_in_loop:
+        yield from (Change(4, overwrite(module, statement, w)) for w in ("continue", "break"))
+    elif isinstance(statement, ast.Expr) and statement is module.block_of(statement)[-1]:
+        yield Change(3.5, overwrite(module, statement, f"return {text}"))
+
+
+def negation(site: Site) -> Changes:
+    module = site.module
+    for node in site.operands:
+        is_clause = node in site.conditions or isinstance(module.parent(node), ast.BoolOp)
+        if isinstance(node, ast.UnaryOp):
+            yield Change(2, replace(module, node, module.text(node.operand)))
+        elif (is_clause or site.kind(node) == "bool") and not isinstance(
+            node, ast.Compare | ast.Constant
+        ):
+            yield Change(2.5, replace(module, node, f"not {operand(module.text(node), Level.NOT)}"))
+
+
+def other_order(site: Site) -> Changes:
+    module = site.module
+    for node in site.expressions:
+        for one, other in combinations(_exchangeable(site, node), 2):
+            cost = mismatch(site.kind(one), site.kind(other))
+            first, second = module.text(one), module.text(other)
+            if first != second:
+                splices = replace(module, one, second) + replace(module, other, first)
+                yield Change(4 if cost is None else 2 + cost / 2, splices)
+        match node:
+            case ast.Slice(lower=bound, upper=None, step=None) if bound:
+                yield Change(3, overwrite(module, node, f":{module.text(bound)}"))
+            case ast.Slice(lower=None, upper=bound, step=None) if bound:
+                yield Change(3, overwrite(module, node, f"{module.text(bound)}:"))
+
+
+def other_grouping(site: Site) -> Changes:
+    """`a + b * c` becomes `(a + b) * c`, and back."""
+    module = site.module
+    for node in site.expressions:
+        match node:
+            case (
+                ast.BinOp(left=first, right=ast.BinOp(left=last) as inner)
+                | ast.BoolOp(values=[first, ast.BoolOp(values=[last, *_]) as inner])
+            ):
+                pass
+            case (
+                ast.BinOp(left=ast.BinOp(right=first) as inner, right=last)
+                | ast.BoolOp(values=[ast.BoolOp(values=[*_, first]) as inner, last])
+            ):
+                pass
+            case _:
+                continue
+        start, end = module.start(inner), module.end(inner)
+        if module.between(start - 1, start) + module.between(end, end + 1) == "()":
+            yield Change(3.5, [Splice(module.path, start - 1, end + 1, module.text(inner))])
+        else:
+            start, end = module.start(first), module.end(last)
+            yield Change(3, [Splice(module.path, start, end, f"({module.between(start, end)})")])
+
+
+def _alternatives(op: ast.AST) -> dict[str, float]:
+    symbol = SYMBOLS[type(op)]
+    groups = [(cost, group) for cost, group in reversed(_CONFUSED) if symbol in group]
+    return {other: cost for cost, group in groups for other in group if other != symbol}
+
+
+def _exchangeable(site: Site, node: ast.expr) -> list[ast.expr]:
+    match node:
+        case ast.BinOp(op=ast.Add() | ast.Mult()) if site.kind(node) in NUMBERS:
+            return []
+        case ast.BinOp(left=left, right=right) | ast.IfExp(body=left, orelse=right):
+            return [left, right]
+        case ast.Compare(left=left, ops=[ast.In() | ast.NotIn()], comparators=[right]):
+            return [left, right] if site.kind(left) in (site.kind(right), UNKNOWN) else []
+        case ast.Call(args=parts) | ast.Tuple(elts=parts) | ast.BoolOp(values=parts):
+            return parts[:5]
+    return []

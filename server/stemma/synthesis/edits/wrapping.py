@@ -1,0 +1,166 @@
+"""Edits that put an operation around an expression, or take one away."""
+
+import ast
+from collections.abc import Iterator
+
+from stemma.synthesis.code.kinds import COLLECTIONS, NUMBERS, SEQUENCES, UNKNOWN, mismatch
+from stemma.synthesis.code.precedence import Level, operand
+from stemma.synthesis.code.site import Site
+from stemma.synthesis.edits.writing import Change, Changes, replace
+from stemma.verify.testing import Splice
+
+# In a template, {0} is the expression as it stands and {1} in parentheses if it needs them.
+_CONVERSIONS = {
+    "int": ("str({0})", "float({0})"),
+    "float": ("int({0})", "round({0})"),
+    "str": ("int({0})", "float({0})", "[{0}]", "{1}.encode()"),
+    "bytes": ("{1}.decode()",),
+    "list": ("list({0})", "tuple({0})", "set({0})", "len({0})", "{1}[0]"),
+    "tuple": ("list({0})", "{1}[0]"),
+    "set": ("list({0})", "set({0})"),
+    "dict": ("dict({0})", "list({0})", "{1}.items()", "{1}.values()"),
+    "iterator": ("list({0})", "tuple({0})"),
+}
+_OTHER_CONVERSIONS = ("list({0})", "str({0})", "int({0})", "bool({0})", "[{0}]")
+_NUMERIC = ("abs({0})", "-{1}", "{1} * 2", "{1} // 2", "{1} ** 2")
+_OPERATIONS = {
+    "int": _NUMERIC,
+    "float": _NUMERIC,
+    "str": ("{1}.strip()", "{1}.lower()", "{1}.upper()", "{1}[::-1]", "repr({0})"),
+    "list": ("sorted({0})", "{1}[::-1]"),
+    "tuple": ("sorted({0})",),
+    "set": ("sorted({0})",),
+    "dict": ("sorted({0})",),
+    "iterator": ("sorted({0})", "reversed({0})"),
+    UNKNOWN: ("sorted({0})", "abs({0})"),
+}
+_DEFAULTS = {"int": "0", "list": "[]", "dict": "{}", "tuple": "()", "str": '""'}
+
+
+def unwrap(site: Site) -> Changes:
+    module = site.module
+    for node in site.operands:
+        for cost, part in _parts(node):
+            if mismatch(site.kind(node), site.kind(part)) is None:
+                cost += 1.5
+            yield Change(cost, replace(module, node, module.text(part)))
+    for node in site.expressions:
+        items = _items(node)
+        for index, item in enumerate(items if len(items) > 1 else ()):
+            start = module.end(items[index - 1]) if index else module.start(item)
+            end = module.end(item) if index else module.start(items[1])
+            yield Change(3.8, [Splice(module.path, start, end, "")])
+
+
+def convert(site: Site) -> Changes:
+    module = site.module
+    for node in _wrappable(site):
+        kind = site.kind(node)
+        cost = 3.5 if kind in _CONVERSIONS else 4.5
+        for template in _CONVERSIONS.get(kind, _OTHER_CONVERSIONS):
+            yield Change(cost + 0.5 * template.startswith(kind), _wrapped(site, node, template))
+        if _was_none(site, module.text(node)) and kind in _DEFAULTS:
+            text = f"{operand(module.text(node), Level.OR)} or {_DEFAULTS[kind]}"
+            yield Change(3.5, replace(module, node, text))
+    for node in site.operands:
+        match node:
+            case ast.List(elts=[item]) | ast.Tuple(elts=[item]) | ast.Set(elts=[item]):
+                yield Change(3, replace(module, node, f"{site.kind(node)}({module.text(item)})"))
+            case ast.Subscript(value=owner, slice=key) if site.kind(owner) == "dict":
+                text = f"{operand(module.text(owner), Level.ATOM)}.get({module.text(key)})"
+                yield Change(3.5, replace(module, node, text))
+
+
+def wrap(site: Site) -> Changes:
+    for node in _wrappable(site):
+        kind = site.kind(node)
+        for template in _OPERATIONS.get(kind, ()):
+            yield Change(4.8 if kind == UNKNOWN else 4.2, _wrapped(site, node, template))
+
+
+def clamp(site: Site) -> Changes:
+    """Keeping a number within a bound."""
+    module, statement = site.module, site.statement
+    targets = [module.text(target) for target in getattr(statement, "targets", ())]
+    for node in _wrappable(site):
+        if site.kind(node) not in NUMBERS:
+            continue
+        cost = 4 if module.parent(node) is statement else 5.8
+        others = [name for name, kind in site.variables(node).items() if kind in NUMBERS]
+        for bound in ("0", *others, "1"):
+            unusual = 0 if bound == "0" or bound in targets else 1
+            for function in ("max", "min"):
+                text = f"{function}({bound}, {module.text(node)})"
+                yield Change(cost + unusual, replace(module, node, text))
+
+
+def grow(site: Site) -> Changes:
+    """Bringing in a variable that the expression should have depended on."""
+    module = site.module
+    for node in site.operands:
+        kind, text = site.kind(node), module.text(node)
+        is_whole = not isinstance(module.parent(node), ast.BinOp | ast.Subscript | ast.Attribute)
+        cost = 4.8 + 1.2 * (not is_whole) + 1.5 * isinstance(node, ast.Constant)
+        left, factor = operand(text, Level.SUM), operand(text, Level.PRODUCT)
+        for name, other in site.variables(node).items():
+            forms: list[tuple[float, str]] = []
+            if kind in NUMBERS and other in NUMBERS:
+                forms = [(0, f"{left} + {name}"), (0, f"{left} - {name}")]
+                forms += [(0.8, f"{factor} {op} {name}") for op in ("*", "/", "//", "%")]
+            elif kind in NUMBERS and other in COLLECTIONS:
+                forms = [(1.5, f"{left} {op} len({name})") for op in "+-"]
+            elif kind == other and kind in SEQUENCES:
+                forms = [(0, f"{name} + {factor}"), (0, f"{left} + {name}")]
+            elif kind == other == "set":
+                forms = [(0, f"{left} {op} {name}") for op in "|&-"]
+            elif kind in SEQUENCES and other == "int" and isinstance(node, ast.Name):
+                forms = [(0, f"{text}[{name}:]"), (0, f"{text}[:{name}]"), (0.5, f"{text}[{name}]")]
+            yield from (Change(cost + extra, replace(module, node, new)) for extra, new in forms)
+
+
+def _wrappable(site: Site) -> Iterator[ast.expr]:
+    for node in site.operands:
+        is_literal = isinstance(
+            node, ast.Constant | ast.Tuple | ast.List | ast.Dict | ast.JoinedStr
+        )
+        is_raised = isinstance(site.module.parent(node), ast.Raise)
+        if not (is_literal or is_raised) and site.kind(node) not in ("bool", "none", "callable"):
+            yield node
+
+
+def _wrapped(site: Site, node: ast.expr, template: str) -> list[Splice]:
+    text = site.module.text(node)
+    return replace(site.module, node, template.format(text, operand(text, Level.ATOM)))
+
+
+def _was_none(site: Site, name: str) -> bool:
+    seen = (visit.variables.get(name) for visits in site.failing_visits for visit in visits)
+    return any(value and value.kind == "none" for value in seen)
+
+
+def _parts(node: ast.expr) -> list[tuple[float, ast.expr]]:
+    match node:
+        case ast.BinOp(left=left, right=right):
+            return [
+                (2.5 if isinstance(gone, ast.Constant) else 3.8, kept)
+                for kept, gone in ((left, right), (right, left))
+            ]
+        case ast.IfExp(body=left, orelse=right) | ast.BoolOp(values=[left, right]):
+            return [(3.8, left), (3.8, right)]
+        case ast.Call(func=function, args=arguments):
+            owner = [(3.3, function.value)] if isinstance(function, ast.Attribute) else []
+            return [*owner, *((2.5 + len(arguments) / 2, part) for part in arguments)]
+        case ast.Subscript(value=inner) | ast.Attribute(value=inner) | ast.List(elts=[inner]):
+            return [(3.5, inner)]
+    return []
+
+
+def _items(node: ast.expr) -> list[ast.expr | ast.keyword]:
+    match node:
+        case ast.Call(args=arguments, keywords=keywords):
+            return [*arguments, *keywords]
+        case ast.Tuple(elts=items) | ast.List(elts=items) | ast.Set(elts=items):
+            return list(items[:12])
+        case ast.BoolOp(values=items) if len(items) > 2:
+            return list(items)
+    return []
