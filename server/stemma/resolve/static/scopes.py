@@ -116,19 +116,29 @@ def read_scopes(path: str, data: bytes) -> Scope:
     return module
 
 
-def tokens_of(node: Node) -> list[str]:
-    """What the code says, without its layout, its comments and its choice of quotes."""
+def tokens_of(node: Node, *, only_behaviour: bool = False) -> list[str]:
+    """What the code says, without layout, comments and choice of quotes, or even docstrings."""
     found, stack = [], [node]
     while stack:
         node = stack.pop()
         if node.child_count and node.type != "string_content":
-            if node.type == "block":
-                found.append(f"<{sum(child.type != 'comment' for child in node.children)}>")
-            stack += reversed(node.children)
-        elif node.type not in ("comment", "line_continuation"):
+            inside = [child for child in node.children if child.type != "comment"]
+            if only_behaviour:
+                inside = [child for child in inside if not _is_documentation(child)]
+            found += [f"<{len(inside)}>"] if node.type == "block" else []
+            stack += reversed(inside)
+        elif node.type != "line_continuation":
             is_quote = node.type in ("string_start", "string_end")
             found.append(text_of(node).replace("'", '"') if is_quote else text_of(node))
     return found
+
+
+def _is_documentation(node: Node) -> bool:
+    is_annotation = node.type in ("type", "->") or (
+        node.type == ":" and node.next_sibling is not None and node.next_sibling.type == "type"
+    )
+    is_lone_string = node.type == "expression_statement" and node.children[0].type == "string"
+    return is_lone_string or is_annotation
 
 
 def parameter_name(parameter: Node) -> Node | None:

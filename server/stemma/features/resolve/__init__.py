@@ -1,0 +1,1 @@
+"""Resolving and verifying the merge that is in progress, or was just made."""

@@ -1,0 +1,118 @@
+"""The whole pipeline on a snapshot. It changes no file of the project."""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from stemma.core.job import Job
+from stemma.core.text import counted
+from stemma.features.conflicts import conflicts_in
+from stemma.features.resolve.state import Merging, find_merging, whole_sides
+from stemma.features.running import sandbox_for
+from stemma.features.snapshot import Snapshot
+from stemma.features.suite.conventions import collected_files, conventions_of, paths_of_tests
+from stemma.git.merging import stages, unmerged_paths
+from stemma.merge.result import Merge
+from stemma.resolve.checks.lab import Lab
+from stemma.resolve.pipeline import resolve
+from stemma.resolve.result import Result
+from stemma.resolve.sides import Sides
+from stemma.resolve.static import Parents
+from stemma.syntax.edits import FileEdit
+from stemma.syntax.source import Source
+from stemma.verify.trust import Trust
+
+_RESERVE = 0.12
+"""The share of the budget that is kept for ending the workers and for a last replay."""
+
+
+class Request(NamedTuple):
+    trust: Trust | None
+    """Without it, nothing is run."""
+    began: float
+    """On the clock of `time.monotonic`."""
+    seconds: float
+    python: str | None = None
+
+
+class Report(NamedTuple):
+    merging: Merging
+    sides: Sides
+    result: Result
+    lab: Lab | None
+
+    @property
+    def edits(self) -> list[FileEdit]:
+        """A file that is to be deleted is emptied here."""
+        files = self.sides.files
+        return [
+            FileEdit(one.path, files.read(one.path), one.source or Source(""))
+            for one in self.result.settled
+        ]
+
+    @property
+    def deletions(self) -> list[str]:
+        return [one.path for one in self.result.settled if one.source is None]
+
+    @property
+    def title(self) -> str:
+        return f"Resolve {counted(len(self.result.settled), 'file')} of the {self.merging.kind}"
+
+
+def resolve_merge(snapshot: Snapshot, request: Request, job: Job) -> Report:
+    job.report("Reading both sides")
+    merging = find_merging(snapshot)
+    sides = whole_sides(snapshot, merging)
+    unmerged = dict(_unmerged(snapshot, job))
+    merges = {path: merge for path, merge in unmerged.items() if not isinstance(merge, str)}
+    obstacles = {path: why for path, why in unmerged.items() if isinstance(why, str)}
+    lab = _lab(snapshot, sides, request, job)
+    result = resolve(Parents(sides), merges, obstacles, lab, snapshot.settings.merge.disable, job)
+    return Report(merging, sides, result, lab)
+
+
+def _lab(snapshot: Snapshot, sides: Sides, request: Request, job: Job) -> Lab | None:
+    if request.trust is None:
+        return None
+    files = snapshot.files
+    return Lab(
+        sandbox=sandbox_for(snapshot, request.trust, request.python),
+        parents=sides.contents,
+        graph_of=lambda merged: snapshot.graph(job).updated(merged, job),
+        test_files=collected_files(files, conventions_of(files)),
+        test_code=paths_of_tests(files),
+        job=job,
+        deadline=request.began + request.seconds * (1 - _RESERVE),
+    )
+
+
+def _unmerged(snapshot: Snapshot, job: Job) -> Iterator[tuple[str, Merge | str | None]]:
+    """What is still open: a merge, None for delete against edit, or why we cannot help."""
+    repository = snapshot.repository
+    assert repository
+    for from_top in unmerged_paths(repository):
+        path, staged = (
+            repository.path_from_root(os.fsencode(from_top)),
+            stages(repository, from_top),
+        )
+        if path.startswith("../"):
+            yield path, "It lies outside the workspace."
+        elif staged and not (staged.ours is None or staged.theirs is None):
+            yield from _both_changed(snapshot, path, job)
+        elif staged and staged.base is None:
+            yield path, "Git is not sure where it belongs: `git add` it, or move it."
+        elif (snapshot.root / path).exists():
+            is_source = path in snapshot.files and path.endswith(".py")
+            yield path, None if is_source else "One side deleted it, and the other changed it."
+
+
+def _both_changed(snapshot: Snapshot, path: str, job: Job) -> Iterator[tuple[str, Merge | str]]:
+    """Nothing, if the user has resolved it and only `git add` is missing."""
+    if path not in snapshot.files or not snapshot.files.read(path).data:
+        yield path, "It is binary, too large or excluded."
+        return
+    conflicts = conflicts_in(snapshot, path, job)
+    if conflicts.sites and not path.endswith((".py", ".pyi")):
+        yield path, "It is not Python."
+    elif conflicts.sites:
+        yield path, conflicts.merge or "The base of its conflicts is not known."

@@ -1,0 +1,133 @@
+"""A report in words: what was done to each file, and why to believe it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from stemma.core.text import counted, one_line
+from stemma.features.resolve.run import Report
+from stemma.resolve.checks.evidence import Check, Evidence
+from stemma.resolve.checks.observations import OTHER_ORDER
+from stemma.verify.differential import Row
+
+_MOST_LISTED = 12
+_WIDEST_OUTCOME = 200
+
+
+def describe(report: Report) -> Iterator[str]:
+    merging, result = report.merging, report.result
+    base = f"base {merging.base[:8]}" if merging.base else "no common base"
+    sides = f"ours {merging.ours[:8]}, theirs {merging.theirs[:8]}"
+    yield f"{merging.kind.capitalize()}: {sides}, {base}"
+    for settled in result.settled:
+        yield from ("", f"{settled.path}: {settled.how}", *(f"  {deed}" for deed in settled.deeds))
+    for unsettled in result.unsettled:
+        yield from ("", f"{unsettled.path}: still in conflict", f"  {unsettled.reason}")
+        yield from outcomes(unsettled.row)
+    for one in result.interference:
+        yield from ("", f"{one.path}:{one.span.line + 1}: {one.rule}", f"  {one.message}")
+    for objection in result.objections:
+        yield from ("", f"{objection.subject}: interference", f"  {objection.reason}.")
+        yield from outcomes(objection.row)
+    yield ""
+    if report.lab:
+        yield f"Checked with {report.lab.sandbox}:"
+        yield from (f"  {line}" for line in _evidence(result.evidence))
+    else:
+        yield "Nothing was run, so behaviour is unchecked. Pass --trust to run tests and fuzzing."
+
+
+def conclusion(report: Report) -> str:
+    result = report.result
+    troubles = len(result.interference) + len(result.objections)
+    left = [counted(len(result.unsettled), "file") + " in conflict"] * bool(result.unsettled)
+    left += [counted(troubles, "case") + " of interference"] * bool(troubles)
+    done = f"{counted(len(result.settled), 'file')} resolved. " * bool(result.settled)
+    return done + (f"Left: {' and '.join(left)}." if left else "No interference was found.")
+
+
+def diff_of(report: Report) -> str:
+    return "".join(edit.diff() for edit in report.edits)
+
+
+def outcomes(row: Row | None) -> Iterator[str]:
+    """The input, and what came of it in each version."""
+    if row is None:
+        return
+    yield f"    {row.input}"
+    states = [field for field in row.differences if not field.expression.startswith("result")]
+    for version, outcome in row.outcomes.items():
+        if version == OTHER_ORDER and row.same(OTHER_ORDER, "merge"):
+            continue
+        after = (f"{f.expression} is {f.values[version]}" for f in states if f.values.get(version))
+        yield f"      {version:6} {one_line('; '.join([str(outcome), *after]), _WIDEST_OUTCOME)}"
+
+
+def as_json(report: Report) -> dict[str, Any]:
+    result, suite = report.result, report.result.evidence.suite
+    return {
+        **report.merging._asdict(),
+        "resolved": [
+            {"path": one.path, "how": one.how, "steps": one.deeds, "diff": edit.diff()}
+            for one, edit in zip(result.settled, report.edits, strict=True)
+        ],
+        "conflicts": [
+            {"path": one.path, "reason": one.reason, **_row_json(one.row)}
+            for one in result.unsettled
+        ],
+        "findings": [
+            {"rule": one.rule, "path": one.path, "line": one.span.line + 1, "message": one.message}
+            for one in result.interference
+        ],
+        "refutations": [
+            {"subject": one.subject, "reason": one.reason, **_row_json(one.row)}
+            for one in result.objections
+        ],
+        "functions": [
+            {
+                "target": str(check.target.symbol),
+                "status": check.status,
+                "inputs": check.inputs,
+                "note": check.note,
+            }
+            for check in result.evidence.checks
+        ],
+        "tests": {"passed": len(suite.passed), "excused": suite.excused, "note": suite.note},
+        "sandbox": report.lab and str(report.lab.sandbox),
+    }
+
+
+def _row_json(row: Row | None) -> dict[str, Any]:
+    return {
+        "input": row and str(row.input),
+        "outcomes": row and {version: str(outcome) for version, outcome in row.outcomes.items()},
+    }
+
+
+def _evidence(evidence: Evidence) -> Iterator[str]:
+    suite = evidence.suite
+    told = [f"{len(suite.passed)} pass"] * bool(suite.passed)
+    told += [f"{len(suite.objections)} fail"] * bool(suite.objections)
+    told += [f"{suite.excused} fail on a side too, or only at times"] * bool(suite.excused)
+    yield f"Tests: {'; '.join(filter(None, [*told, suite.note])) or 'none ran'}"
+    if not evidence.checks:
+        yield "No function is reached by the changes of both sides."
+    for is_unchecked in (False, True):
+        checks = [c for c in evidence.checks if (c.status == "unchecked") == is_unchecked]
+        yield from (f"{check.target.symbol}: {_verdict(check)}" for check in checks[:_MOST_LISTED])
+        if more := len(checks[_MOST_LISTED:]):
+            yield f"And {more} more {'unchecked' if is_unchecked else 'run'}; --json lists them."
+
+
+def _verdict(check: Check) -> str:
+    if check.status == "unchecked":
+        return f"unchecked: {one_line(check.note, _WIDEST_OUTCOME)}"
+    if check.status == "refuted":
+        return "refuted"
+    told = [f"tested on {counted(check.inputs, 'input')}"]
+    if check.status == "proved":
+        told.insert(0, "proved to keep each side's change")
+    if check.slowdown:
+        told.append(f"{check.slowdown:.1f} times the slower side's time")
+    if check.unstable:
+        told.append(f"{', '.join(check.unstable[:4])} not compared, as it varies by itself")
+    return "; ".join(told)

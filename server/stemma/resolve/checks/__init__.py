@@ -1,0 +1,1 @@
+"""Interference that only running the versions shows."""

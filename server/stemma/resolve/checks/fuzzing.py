@@ -1,0 +1,176 @@
+"""Running one function of base, ours, theirs and the merge on the same inputs."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from stemma.resolve.checks.evidence import Check, Objection
+from stemma.resolve.checks.lab import Lab
+from stemma.resolve.checks.observations import MERGE, OTHER_ORDER, PARENTS, fields, fits, is_telling
+from stemma.resolve.checks.oracle import Oracle, crashes
+from stemma.resolve.checks.targets import Target
+from stemma.resolve.sides import SIDES
+from stemma.syntax.outline import Symbol
+from stemma.verify.differential import CannotRun, Found, Function, Input, Row, Seen, Versions
+from stemma.verify.provers import Z3, Equivalent, MergeHolds, prove
+
+_MOST_REPLAYS = 3
+_REPLAY_SECONDS = 5
+_EXAMPLES_OF_A_KIND = 2
+_GROSS_SLOWDOWN = 10
+_NOTICEABLE_SECONDS = 0.05
+
+
+def check(lab: Lab, versions: Versions, target: Target, seen: Seen) -> Check:
+    try:
+        function = versions.function(target.symbol, seen, MERGE, lab.seconds / 2, target.origins)
+    except CannotRun as error:
+        return Check(target, "unchecked", error.reason)
+    if all(side in function.missing for side in SIDES):
+        return Check(target, "unchecked", function.missing[target.author or "ours"])
+    rows, found = _survey(lab.for_share(0.7), function)
+    is_proved, solved = _solve(lab.for_share(0.4), function)
+    rows += solved
+    oracle = Oracle(rows, target.author, is_part=target.is_part)
+    if plainer := [plain for row in filter(oracle.objection, rows) for plain in _plainer(row)]:
+        rows += function.run(plainer[: 4 * _MOST_REPLAYS], lab.seconds / 3)
+        oracle = Oracle(rows, target.author, is_part=target.is_part)
+    slowdown = _slowdown(oracle.rows)
+    objection = _objection(lab, function, target, oracle) or _too_slow(lab, function, target, rows)
+    ran = sum(map(_is_compared, oracle.rows))
+    checked = Check(
+        target,
+        "refuted" if objection else "proved" if is_proved else "tested",
+        inputs=ran,
+        objection=objection,
+        unstable=tuple(sorted(found.unstable)),
+        slowdown=slowdown,
+        shown=frozenset(filter(oracle.shows, SIDES)),
+        examples=tuple(_examples(oracle)),
+        is_strict=oracle.is_strict,
+        function=function,
+    )
+    if objection or ran:
+        return checked
+    return replace(
+        checked, status="unchecked", note=found.obstacle or "no input could be run in time"
+    )
+
+
+def disagreement(lab: Lab, versions: Versions, symbol: Symbol) -> Row | None:
+    """The smallest input that the sides change in different ways."""
+
+    def is_disputed(row: Row) -> bool:
+        is_whole = fits(row, *PARENTS) and is_telling(row)
+        return is_whole and any(field.change == "both" for field in fields(row, PARENTS))
+
+    try:
+        function = versions.function(symbol, like="base", seconds=lab.seconds / 2)
+    except CannotRun:
+        return None
+    return function.find(is_disputed, lab.inputs, lab.seconds).row
+
+
+def _survey(lab: Lab, function: Function) -> tuple[list[Row], Found]:
+    rows: dict[Input, Row] = {}
+
+    def note(row: Row) -> bool:
+        rows[row.input] = row  # A row that is run again comes back with its noise masked.
+        return False
+
+    found = function.find(note, lab.inputs, lab.seconds)
+    return list(rows.values()), found
+
+
+def _solve(lab: Lab, function: Function) -> tuple[bool, list[Row]]:
+    """Whether Z3 proves the rule, and the inputs that it finds where fuzzing may not."""
+    if function.missing:
+        return False, []
+    pairs: list[tuple[str, str]] = [("base", side) for side in SIDES]
+    pairs += [(MERGE, OTHER_ORDER)] * (OTHER_ORDER in function.overlays)
+    claims = [MergeHolds(function, *PARENTS, MERGE), *(Equivalent(function, *p) for p in pairs)]
+    verdicts = [prove(claims[0], lab.job, lab.seconds / 2, (Z3,))]
+    if verdicts[0].status != "unknown":
+        verdicts += [prove(claim, lab.job, lab.seconds / 2, (Z3,)) for claim in claims[1:]]
+    inputs = [verdict.counterexample.input for verdict in verdicts if verdict.counterexample]
+    return verdicts[0].status == "proved", function.run(inputs, _REPLAY_SECONDS)
+
+
+def _plainer(row: Row) -> Iterator[Input]:
+    """The input without what only one side takes, which shows what the other side does to it."""
+    if not fits(row, *PARENTS):
+        *earlier, last = row.input.steps
+        needed = tuple(a for a in last.arguments if not a.parameter.is_optional)
+        yield replace(row.input, steps=(last,))
+        yield replace(row.input, steps=(*earlier, last._replace(arguments=needed)))
+
+
+def _objection(lab: Lab, function: Function, target: Target, oracle: Oracle) -> Objection | None:
+    paths = frozenset(symbol.path for symbol in (target.symbol, *target.causes))
+    subject = str(target.symbol)
+    if row := _confirmed(lab, function, oracle.rows, lambda row: bool(oracle.objection(row))):
+        return Objection(subject, oracle.objection(row) or "", paths, row)
+    if OTHER_ORDER in function.overlays and any(crashes(row, OTHER_ORDER) for row in oracle.rows):
+        return None
+    if row := _confirmed(lab, function, oracle.rows, oracle.depends_on_order):
+        reason = "The result depends on whose edit is applied first"
+        return Objection(subject, reason, paths, row, is_about_order=True)
+    return None
+
+
+def _confirmed(
+    lab: Lab, function: Function, rows: Sequence[Row], test: Callable[[Row], bool]
+) -> Row | None:
+    """The first finding that is still one after it was shrunk and replayed."""
+    suspects = sorted(filter(test, rows), key=lambda row: len(str(row.input)))
+    for suspect in suspects[:_MOST_REPLAYS]:
+        # Even past this function's share of the time: an unreplayed finding may be noise.
+        if row := function.confirm(suspect.input, test, max(lab.seconds, _REPLAY_SECONDS)):
+            return row
+    return None
+
+
+def _is_compared(row: Row) -> bool:
+    versions = [version for version in (*SIDES, MERGE) if fits(row, version)]
+    has_result = any(row.outcomes[version].kind == "returned" for version in versions)
+    return has_result and MERGE in versions[1:] and any(fields(row, versions))
+
+
+def _seconds(rows: Sequence[Row]) -> tuple[float, float]:
+    """Of the merge and of the slower side, on the inputs that all three answer."""
+    timed = [r for r in rows if all(r.outcomes[v].kind == "returned" for v in (*SIDES, MERGE))]
+    *sides, merge = (sum(row.outcomes[v].seconds for row in timed) for v in (*SIDES, MERGE))
+    return merge, max(sides)
+
+
+def _slowdown(rows: Sequence[Row]) -> float | None:
+    merge, side = _seconds(rows)
+    return merge / side if side else None
+
+
+def _too_slow(lab: Lab, function: Function, target: Target, rows: list[Row]) -> Objection | None:
+    def is_gross(rows: Sequence[Row]) -> bool:
+        merge, side = _seconds(rows)
+        return merge > _GROSS_SLOWDOWN * side + _NOTICEABLE_SECONDS
+
+    if not is_gross(rows):
+        return None
+    worst = sorted(rows, key=lambda row: -row.outcomes[MERGE].seconds)[:8]
+    again = function.run([row.input for row in worst], max(lab.seconds, _REPLAY_SECONDS))
+    if not is_gross(again):
+        return None
+    reason = f"The merge takes {_slowdown(again) or 0:.0f} times as long as the slower side"
+    paths = frozenset(symbol.path for symbol in (target.symbol, *target.causes))
+    return Objection(str(target.symbol), reason, paths, again[0])
+
+
+def _examples(oracle: Oracle) -> Iterator[Row]:
+    """The shortest few inputs of each kind: by who changes the outcome, and how it ends."""
+    kinds: dict[object, list[Row]] = {}
+    for row in sorted(filter(_is_compared, oracle.rows), key=lambda row: len(str(row.input))):
+        is_whole = fits(row, *PARENTS)
+        changes = {field.change for field in fields(row, PARENTS)} if is_whole else set()
+        outcome = row.outcomes[MERGE]
+        if outcome.kind == "returned" or outcome.is_deliberate:
+            fitting = tuple(fits(row, side) for side in SIDES)
+            kinds.setdefault((frozenset(changes), fitting, outcome.kind), []).append(row)
+    return (row for rows in kinds.values() for row in rows[:_EXAMPLES_OF_A_KIND])

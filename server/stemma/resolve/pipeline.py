@@ -1,0 +1,122 @@
+"""From a merge's conflicts to files that can be believed, and the reasons against the rest."""
+
+from collections.abc import Collection, Iterator, Mapping
+
+from stemma.core.job import Job
+from stemma.merge.result import Merge
+from stemma.resolve.attempt import Attempt
+from stemma.resolve.checks import fuzzing
+from stemma.resolve.checks.evidence import Evidence, Objection
+from stemma.resolve.checks.lab import Lab
+from stemma.resolve.checks.observations import PARENTS
+from stemma.resolve.drafts import Draft, drafts_for, place
+from stemma.resolve.result import Result, Settled, Unsettled
+from stemma.resolve.sides import with_sources
+from stemma.resolve.static import Parents, interference
+from stemma.syntax.outline import Symbol
+from stemma.verify.differential import Row, Versions
+
+
+def resolve(
+    parents: Parents,
+    merges: Mapping[str, Merge | None],
+    obstacles: Mapping[str, str],
+    lab: Lab | None,
+    disabled: Collection[str],
+    job: Job,
+) -> Result:
+    """`merges` are the conflicted Python files; `obstacles` says why others cannot be merged."""
+    drafts = drafts_for(parents, merges, disabled)
+    held = {path: Unsettled(path, reason) for path, reason in obstacles.items()}
+    held |= {d.path: _contradiction(lab, parents, d) for d in drafts.values() if not d.orders}
+    attempt, evidence = _best(Attempt(parents, drafts, (), set(held), job), lab)
+    has_gaps = bool(held)
+    objections = []
+    for objection in evidence.objections:
+        # Where our side stands in for an open conflict, their tests fail through no one's fault.
+        is_expected = has_gaps and not objection.paths
+        blamed = _blamed(attempt, objection, only_synthesized=is_expected) - held.keys()
+        held |= {path: _refuted(drafts.get(path), path, objection) for path in blamed}
+        if not (is_expected or blamed & merges.keys()):
+            objections.append(objection)
+    for one in attempt.repairs.left:
+        if one.path in drafts:
+            held.setdefault(one.path, Unsettled(one.path, one.message, drafts[one.path].disputes))
+    for path, draft in drafts.items():
+        if draft.disputes and path not in held and (doubt := attempt.doubt(lab, evidence, draft)):
+            held[path] = Unsettled(path, doubt, draft.disputes)
+    for path, draft in drafts.items():
+        if partner := next((other for other in sorted(draft.partners) if other in held), None):
+            held.setdefault(path, Unsettled(path, f"{partner}: {held[partner].reason}"))
+    settled = [one for one in _settled(attempt) if one.path not in held]
+    conflicted = [held[path] for path in sorted(held) if path in merges or path in obstacles]
+    sources = {
+        path: draft.stand_in for path, draft in drafts.items() if path in merges and draft.stand_in
+    }
+    final = with_sources(parents.sides.files, sources | {one.path: one.source for one in settled})
+    clean = [p for p in parents.sides.python_paths if all(one.path != p for one in conflicted)]
+    return Result(
+        settled, conflicted, interference(parents, final, clean, job), objections, evidence
+    )
+
+
+def _best(attempt: Attempt, lab: Lab | None) -> tuple[Attempt, Evidence]:
+    """Where one order of the edits is refuted, the other gets its turn."""
+    evidence = attempt.examined(lab.for_share(0.6) if lab and attempt.two_way else lab)
+    failed = {p for o in evidence.objections for p in _blamed(attempt, o) & attempt.two_way}
+    if not failed:
+        return attempt, evidence
+    second = attempt.turning(failed)
+    other = second.examined(lab)
+    has_failed_again = {p for o in other.objections for p in _blamed(second, o) & failed}
+    is_as_thorough = _checked(other) >= _checked(evidence) and not other.suite.note.startswith(
+        "the time"
+    )
+    return (second, other) if has_failed_again < failed and is_as_thorough else (attempt, evidence)
+
+
+def _checked(evidence: Evidence) -> set[Symbol]:
+    return {check.target.symbol for check in evidence.checks if check.status != "unchecked"}
+
+
+def _blamed(attempt: Attempt, objection: Objection, *, only_synthesized: bool = False) -> set[str]:
+    """The files of ours that an objection speaks against."""
+    paths = {path for path in attempt.sources if path in objection.paths or not objection.paths}
+    disputed = {path for path, draft in attempt.drafts.items() if draft.disputes}
+    return paths & disputed if only_synthesized else paths
+
+
+def _refuted(draft: Draft | None, path: str, objection: Objection) -> Unsettled:
+    reason = f"{objection.subject}: {objection.reason}."
+    return Unsettled(path, reason, draft.disputes if draft else (), objection.row)
+
+
+def _contradiction(lab: Lab | None, parents: Parents, draft: Draft) -> Unsettled:
+    if not draft.disputes:
+        return Unsettled(draft.path, "One side deleted the file, and the other changed it.")
+    names = dict.fromkeys(conflict.symbol for conflict in draft.disputes)
+    reason = f"The edits of {', '.join(map(place, names))} cannot all be combined."
+    symbols = [Symbol(draft.path, name) for name in names]
+    functions = [s for s in symbols if all(parents.names[v].binding(*s) for v in PARENTS)]
+    row = _disagreement(lab.for_share(0.15), functions) if lab and functions else None
+    return Unsettled(draft.path, reason, draft.disputes, row)
+
+
+def _disagreement(lab: Lab, symbols: list[Symbol]) -> Row | None:
+    with Versions(lab.sandbox, lab.parents, lab.job) as versions:
+        rows = (fuzzing.disagreement(lab, versions, symbol) for symbol in symbols if lab.seconds)
+        return next(filter(None, rows), None)
+
+
+def _settled(attempt: Attempt) -> Iterator[Settled]:
+    for path, source in sorted(attempt.sources.items()):
+        repairs = [
+            f"{one.message} Repaired: {one.repair.title}."
+            for one in attempt.repairs.done
+            if one.path == path and one.repair
+        ]
+        if draft := attempt.drafts.get(path):
+            deeds = tuple(dict.fromkeys([*draft.deeds, *repairs]))
+            yield Settled(path, "synthesized" if draft.disputes else "merged", source, deeds)
+        else:
+            yield Settled(path, "repaired", source, tuple(dict.fromkeys(repairs)))
