@@ -49,7 +49,7 @@ def _committed_as(snapshot: Snapshot, history: History, symbol: Symbol, job: Job
         job.checkpoint()
         is_same_file = gone.path == symbol.path
         evidence = Evidence(
-            same_name=gone.name == symbol.name,
+            names=(gone.name, symbol.name),
             same_owner=gone.qualname == symbol.qualname and "." in gone.qualname,
             same_file=is_same_file,
         )

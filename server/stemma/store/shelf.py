@@ -8,9 +8,11 @@ from stemma.store.cache import Cache
 
 T = TypeVar("T")
 
+_BATCH = 300
+
 
 class Shelf(Generic[T]):
-    """For one thread and one piece of work. New values reach the cache at `flush`."""
+    """For one thread and one piece of work. End with `flush`."""
 
     def __init__(self, cache: Cache, name: str) -> None:
         self._cache = cache
@@ -33,6 +35,8 @@ class Shelf(Generic[T]):
     def put(self, key: str, value: T) -> None:
         self._known[key] = value
         self._new[key] = pickle.dumps(value)
+        if len(self._new) >= _BATCH:  # Other processes may be about to compute the same.
+            self.flush()
 
     def flush(self) -> None:
         new, self._new = self._new, {}

@@ -7,9 +7,8 @@ from collections.abc import Collection, Sequence
 from stemma.decisions.confidence import WINDOW, confidence_of
 from stemma.decisions.lineage.archive import Archive
 from stemma.decisions.lineage.steps import Step, Trace
-from stemma.decisions.stories.telling import story_of
+from stemma.decisions.stories.telling import brief_story, story_of
 from stemma.decisions.versions import Lineage, Reason, Story, Version
-from stemma.git.commit import Commit
 from stemma.git.forge import Forge
 from stemma.syntax.outline import Symbol
 
@@ -42,7 +41,10 @@ def assemble(
             change = "behaviour"  # Two branches each made it.
         if change == "behaviour" and commit.id in ignored:
             change = "moved" if step.former else "cosmetic"
-        story = story_of(archive, commit, forge, [step.symbol.name, *step.names])
+        if change in ("created", "behaviour"):
+            story = story_of(archive, commit, forge, [step.symbol.name, *step.names])
+        else:
+            story = brief_story(commit, forge)
         version = Version(
             commit=commit,
             change=change,
@@ -60,9 +62,10 @@ def assemble(
         if version.is_decision:
             weight = _weight(step, story, archive.log.breadth(commit.id))
             version = version._replace(weight=weight)
+            named = _NAMES_REVERTED.findall(commit.message)
             for index in reversed(decided):
                 tried = versions[index]
-                if not tried.reverted_by and _undoes(commit, step, tried, steps[index]):
+                if not tried.reverted_by and _undoes(version, step, named, tried, steps[index]):
                     versions[index] = tried._replace(reverted_by=commit)
                     version = version._replace(reverts=tried.commit)
                     break
@@ -73,14 +76,18 @@ def assemble(
     return Lineage(symbol, tuple(reversed(versions)), trace.cut)
 
 
-def _undoes(commit: Commit, step: Step, tried: Version, tried_step: Step) -> bool:
+def _undoes(
+    version: Version, step: Step, named: Sequence[str], tried: Version, tried_step: Step
+) -> bool:
     """By its message, or by bringing back the very behaviour that the other commit replaced."""
     if tried.change == "created" or tried.reverts:
         return False
-    named: Sequence[str] = _NAMES_REVERTED.findall(commit.message)
+    commit = version.commit
     if any(map(tried.commit.id.startswith, named)):
         return True
-    if commit.subject.startswith(f'Revert "{tried.commit.subject}"'):
+    if commit.message.startswith('Revert "') and commit.subject[8:].startswith(
+        f'{tried.commit.subject}"'
+    ):
         return True
     if (step.former_behaviour, step.behaviour) != (tried.behaviour, tried_step.former_behaviour):
         return False

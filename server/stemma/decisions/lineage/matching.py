@@ -1,9 +1,11 @@
 """Whether a definition that came is one that went."""
 
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from stemma.syntax.shapes import Shape, likeness
 
+_SIMILAR_NAME = 0.6
 _TELLING_SIZE = 10
 """With fewer token pairs, code is like too much other code."""
 
@@ -11,7 +13,7 @@ _TELLING_SIZE = 10
 class Evidence(NamedTuple):
     """What speaks for a match, beside the code."""
 
-    same_name: bool
+    names: tuple[str, str]
     same_owner: bool = False
     """They are members of one class, as far as its own lineage goes."""
     same_file: bool = False
@@ -35,15 +37,26 @@ def is_telling(shape: Shape) -> bool:
     return len(shape.code_pairs) + len(shape.prose_pairs) >= _TELLING_SIZE
 
 
+def are_similar_names(one: str, other: str) -> bool:
+    matcher = SequenceMatcher(None, one.strip("_").lower(), other.strip("_").lower())
+    return matcher.quick_ratio() >= _SIMILAR_NAME and matcher.ratio() >= _SIMILAR_NAME
+
+
 def match_score(old: Shape, new: Shape, evidence: Evidence) -> float:
     """Above 0 for a match, and higher for a better one."""
-    same_name, same_owner, same_file, is_only_namesake = evidence
-    is_near = same_owner or same_file
-    if same_name:
-        needed = -0.1 if same_owner else 0.15 if is_only_namesake else 0.5
-    elif is_telling(old) and is_telling(new):
-        needed = 0.45 if is_near else 0.6
+    (old_name, new_name), same_owner, same_file, is_only_namesake = evidence
+    found, is_near = resemblance(old, new), same_owner or same_file
+    if old_name == new_name:
+        needed, bonus = -0.1 if same_owner else 0.15 if is_only_namesake else 0.5, 0.4
+    elif found <= 0.3:
+        return 0
     else:
-        needed = 0.99 if is_near and new.code_pairs else 1
-    found = resemblance(old, new)
-    return found + 0.4 * same_name + 0.2 * same_owner + 0.1 * same_file if found > needed else 0
+        is_similar = are_similar_names(old_name, new_name)
+        bonus = 0.15 * is_similar
+        if is_telling(old) and is_telling(new):
+            needed = (0.45 if is_near else 0.6) - bonus
+        elif is_near:
+            needed = 0.5 if is_similar else 0.99 if len(new.code_pairs) > 3 else 1
+        else:
+            needed = 0.99 if is_similar else 1
+    return found + bonus + 0.2 * same_owner + 0.1 * same_file if found > needed else 0

@@ -111,7 +111,7 @@ class Moves:
                 return 0
             is_special = old.name.startswith("__") and old.name.endswith("__")
             evidence = Evidence(
-                same_name=old.name == new.name,
+                names=(old.name, new.name),
                 same_owner=(old.path, old.owner) == owner and new.owner == piece.owner,
                 same_file=old.path in (former_path, new.path),
                 is_only_namesake=turnover.namesakes[old.name] == 2 and not is_special,
@@ -124,8 +124,9 @@ class Moves:
             for best, old in sorted(((score(old), old) for old in candidates), reverse=True):
                 if not best:
                     break
-                # One definition may be split in two under its name, but is renamed only once.
-                rivals = () if old.name == piece.name else turnover.came
+                # A definition may be split in two, but a mere likeness counts only for the likest.
+                is_split = old.name == piece.name or self._is_same(old, piece)
+                rivals = () if is_split else turnover.came
                 if not any(score(old, new) > best for new in rivals if new != piece):
                     return old
         return self._left_as_stub(piece, turnover)

@@ -19,6 +19,7 @@ _FRAGMENT = re.compile(
 )
 _BULLET = re.compile(r"\s{0,4}[-*+]\s+")
 _UNDERLINE = re.compile(r"\s*([-=~^+*#])\1{2,}\s*")
+_LONGEST_ITEM = 2000
 _MOST_ENTRIES = 12
 """More is a release, or a changelog that was moved or rewrapped."""
 
@@ -35,7 +36,7 @@ def added_entries(archive: Archive, commit_id: str) -> tuple[Entry, ...]:
         entries: list[Entry] = []
         for path, before, after in archive.log.changes(commit_id):
             if after and _CHANGELOG.search(path):
-                entries += _new_items(archive.source(before).text, archive.source(after).text)
+                entries += _new_items(archive.source(before).data, archive.source(after).data)
             elif after and not before and (fragment := _FRAGMENT.search(path)):
                 number = f" (#{fragment['number']})" if fragment["number"] else ""
                 text = archive.source(after).text.strip().partition("\n\n")[0]
@@ -55,9 +56,14 @@ def without_markup(text: str) -> str:
     return " ".join(text.split())
 
 
-def _new_items(before: str, after: str) -> Iterator[Entry]:
-    old = {line.strip() for line in before.splitlines()}
-    lines = after.splitlines()
+def _new_items(before: bytes, after: bytes) -> Iterator[Entry]:
+    # Entries are added near the top of a long file, so most of the rest needs no look.
+    shared = min(len(before), len(after))
+    while shared and not after.endswith(before[-shared:]):
+        shared = shared * 7 // 8
+    shared = max(shared - _LONGEST_ITEM, 0)
+    old = set(map(str.strip, before[: len(before) - shared].decode(errors="replace").splitlines()))
+    lines = after[: len(after) - shared].decode(errors="replace").splitlines()
     starts = [n for n, line in enumerate(lines) if line.strip() not in old and _BULLET.match(line)]
     for start in starts[: _MOST_ENTRIES + 1]:
         item = [_BULLET.sub("", lines[start], count=1)]

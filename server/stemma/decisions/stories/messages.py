@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from stemma.decisions.versions import Reference
@@ -48,6 +49,7 @@ class Message(NamedTuple):
     """By lower-case key."""
 
 
+@lru_cache(maxsize=4096)
 def read_message(text: str) -> Message:
     subject, *lines = _END_OF_PROSE.split(text)[0].splitlines() or [""]
     # A first sentence that is wrapped goes on in the next line.

@@ -1,9 +1,11 @@
 """Why a change was made, as one of twelve reasons, from the words that describe it."""
 
 import re
+from functools import lru_cache
 
-from stemma.decisions.stories.messages import Message
+from stemma.decisions.stories.messages import Message, read_message
 from stemma.decisions.versions import Reason
+from stemma.git.commit import Commit
 
 # The first that fits wins.
 _CUES = {
@@ -64,14 +66,16 @@ _CLOSES_TICKET = re.compile(r"(?<=.)\bfix(?:e[sd])?:? (?:issue )?#\d+", re.IGNOR
 _FEATURE = re.compile(r"\bfeat|^add(?:ed)?$|enhancement|improvement", re.IGNORECASE)
 
 
-def reason_of(message: Message, subject: str, entry: str, section: str) -> Reason:
+@lru_cache(maxsize=4096)
+def reason_of(commit: Commit, entry: str, section: str) -> Reason:
     """`entry` is the commit's line in the changelog, under the heading `section`."""
+    message = read_message(commit.message)
     if stated := stated_reason(message):
         return stated
     if "suggested-by" in message.trailers:
         return Reason.TEAM_INPUT
     # A feature request is closed with "fixes" too.
-    headlines = _CLOSES_TICKET.sub("", subject), section, entry
+    headlines = _CLOSES_TICKET.sub("", commit.subject), section, entry
     for reason, pattern in _PATTERNS.items():
         is_feature = reason is Reason.BUG_DISCOVERY and _FEATURE.search(section)
         if not is_feature and any(map(pattern.search, headlines)):

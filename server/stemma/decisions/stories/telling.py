@@ -3,6 +3,7 @@
 import contextlib
 import re
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from typing import get_args
 
 from stemma.core.text import one_line
@@ -10,11 +11,12 @@ from stemma.decisions.lineage.archive import Archive
 from stemma.decisions.stories.changelog import Entry, added_entries, without_markup
 from stemma.decisions.stories.messages import Message, read_message, references_in, without_tickets
 from stemma.decisions.stories.reasons import reason_of, stated_reason
-from stemma.decisions.versions import Rationale, Scope, Story
+from stemma.decisions.versions import Rationale, Reason, Reference, Scope, Story
 from stemma.git.commit import Commit
 from stemma.git.forge import Forge
 from stemma.git.objects import MissingObject
 
+_NO_MESSAGE = "(no message)"
 _LONGEST_QUOTE = 400
 _LONGEST_BRANCH = 30
 _SHORT_BRANCH = 3
@@ -35,6 +37,8 @@ _FILLER = frozenset(
         "fixup tweak tweaks again self none true false bug issue",
     )
 )
+
+Words = frozenset[str]
 
 
 def story_of(
@@ -63,24 +67,41 @@ def story_of(
         Rationale(_passage(request_texts, summary, topic), "merge"),
     ]
     cited = [commit.message, merge.message if merge else "", entry.text]
-    references = {r.label: r for text in cited for r in references_in(text, forge)}
     return Story(
-        summary=one_line(summary).replace("``", "`") or "(no message)",
+        summary=_shown(summary) or _NO_MESSAGE,
         rationale=next(
-            (
-                Rationale(one_line(text.replace("``", "`"), _LONGEST_QUOTE), source)
-                for text, source in quotes
-                if text
-            ),
+            (Rationale(_shown(text), source) for text, source in quotes if text),
             None,
         ),
-        reason=reason_of(message, commit.subject, entry.text, entry.section),
-        references=tuple(references.values()),
+        reason=reason_of(commit, entry.text, entry.section),
+        references=_references("\n".join(cited), forge),
         url=forge and forge.commit_url(commit.id),
         scope=_stated_scope(message),
         confidence=_stated_confidence(message),
         merge=merge and merge.id,
     )
+
+
+@lru_cache(maxsize=4096)
+def brief_story(commit: Commit, forge: Forge | None) -> Story:
+    """From its message alone, which is enough for a commit that decides nothing."""
+    message = read_message(commit.message)
+    return Story(
+        summary=_shown(message.summary) or _NO_MESSAGE,
+        rationale=None,
+        reason=stated_reason(message) or Reason.REFACTORING,
+        references=_references(commit.message, forge),
+        url=forge and forge.commit_url(commit.id),
+    )
+
+
+@lru_cache(maxsize=4096)
+def _references(text: str, forge: Forge | None) -> tuple[Reference, ...]:
+    return tuple({reference.label: reference for reference in references_in(text, forge)}.values())
+
+
+def _shown(text: str) -> str:
+    return one_line(text.replace("``", "`"), _LONGEST_QUOTE)
 
 
 def _pull_request(archive: Archive, commit: Commit) -> tuple[Commit | None, list[str]]:
@@ -104,7 +125,7 @@ def _request_message(merge: Commit) -> Message | None:
 
 
 def _entry(
-    archive: Archive, commit: Commit, branch: list[str], summary: set[str], topic: set[str]
+    archive: Archive, commit: Commit, branch: list[str], summary: Words, topic: Words
 ) -> Entry:
     def fit(entry: Entry) -> int:
         words = _words(entry.text)
@@ -122,7 +143,7 @@ def _entry(
     return Entry("", "")
 
 
-def _passage(paragraphs: Sequence[str], summary: str, topic: set[str]) -> str:
+def _passage(paragraphs: Sequence[str], summary: str, topic: Words) -> str:
     """The paragraph that best says why, among those that say more than the summary."""
     known = _words(summary)
 
@@ -140,10 +161,11 @@ def _is_prose(paragraph: str) -> bool:
     return 2 * sum(word.strip(".,;:()").isalpha() for word in words) >= len(words) >= 4
 
 
-def _words(text: str) -> set[str]:
+@lru_cache(maxsize=4096)
+def _words(text: str) -> Words:
     """Cut short, so that the forms of a word are equal."""
     found: Iterable[str] = re.findall(r"[^\W\d_]{3,}", text.lower())
-    return {word[:6].removesuffix("s") for word in found if word not in _FILLER}
+    return frozenset(word[:6].removesuffix("s") for word in found if word not in _FILLER)
 
 
 def _stated_scope(message: Message) -> Scope | None:
