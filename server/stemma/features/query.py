@@ -101,9 +101,9 @@ def _decisions(snapshot: Snapshot, job: Job) -> Iterator[Table]:
     for symbol, lineage in lineages.items():
         for version in lineage.decisions:
             commit, story = version.commit, version.story
-            facts = None, commit.date, commit.author, story.reason
+            told = None, commit.date, commit.author, story.reason
             rationale = story.rationale.text if story.rationale else None
-            decisions[commit.id] = "commit", commit.short_id, story.summary, *facts, rationale
+            decisions[commit.id] = "commit", commit.short_id, story.summary, *told, rationale
             shapes[commit.id, str(symbol)] = version.change
     columns = "key", "kind", "id", "title", "status", "date", "maker", "reason", "rationale"
     yield Table(
