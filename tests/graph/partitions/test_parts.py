@@ -47,6 +47,13 @@ def test_a_cycle_stays_in_one_part():
     assert cycles == [[[11, 12]]]
 
 
+def test_a_helper_that_one_part_calls_much_stays_with_its_small_file():
+    symbols = functions("a.py", 30) + functions("b/main.py", 30) + functions("b/tools.py", 4)
+    calls = sure([(caller, 60) for caller in range(30)] + [(30, n) for n in range(31, 64)])
+    parts = partition("", symbols, calls, Job()).parts
+    assert any({60, 61, 62, 63} <= {*part.members} for part in parts)
+
+
 def test_a_part_has_a_tangle_or_else_labels():
     calls = sure(product(range(3), range(3, 6)))
     tangled = partition("", functions("a.py", 6), calls, Job())

@@ -14,12 +14,13 @@ def text_tree(code: Map, top: Part, depth: int) -> str:
     """`depth` levels of parts below `top`, or its symbols if it has no parts."""
     title = f"{top.id} {top.name}: {counted(len(top.members), 'definition')}".lstrip()
     if not top.parts:
-        return "\n".join([title, *_symbols(code, top)])
+        return "\n".join([title, *_symbols(code, top), *_knots(code, top)])
     rows = [("", "size", "calls most"), *_rows(top, depth, "")]
     width = max(len(name) for name, _, _ in rows)
     lines = [f"{name:{width}}  {size:>5}  {notes}".rstrip() for name, size, notes in rows]
     hint = f"Look inside with --part {top.parts[0].id}, or explore with --output map.html."
-    return "\n".join([f"{title} in {counted(len(top.parts), 'part')}", *lines, "", hint])
+    title += f" in {counted(len(top.parts), 'part')}"
+    return "\n".join([title, *lines, *_knots(code, top), "", hint])
 
 
 def _rows(outer: Part, depth: int, indent: str) -> Iterator[tuple[str, str, str]]:
@@ -35,15 +36,19 @@ def _rows(outer: Part, depth: int, indent: str) -> Iterator[tuple[str, str, str]
 
 
 def _symbols(code: Map, part: Part) -> Iterator[str]:
-    def names(members: Iterable[int]) -> str:
-        symbols = (code.places[member].symbol for member in members)
-        return ", ".join(symbol.qualname or symbol.path for symbol in symbols)
-
-    width = max(len(names([member])) for member in part.members)
+    width = max(len(_names(code, [member])) for member in part.members)
     for member in part.members:
         symbol, _, line = code.places[member]
-        yield f"  {names([member]):{width}}  {symbol.path}:{line}"
+        yield f"  {_names(code, [member]):{width}}  {symbol.path}:{line}"
+
+
+def _knots(code: Map, part: Part) -> Iterator[str]:
     for cycle in part.cycles:
-        yield f"Cycle: {names(cycle)}"
+        yield f"Cycle: {_names(code, cycle)}"
     if part.tangle:
-        yield f"Tangle ({part.tangle.kind}): {names(part.tangle.corners)}"
+        yield f"Tangle ({part.tangle.kind}): {_names(code, part.tangle.corners)}"
+
+
+def _names(code: Map, members: Iterable[int]) -> str:
+    symbols = (code.places[member].symbol for member in members)
+    return ", ".join(symbol.qualname or symbol.path for symbol in symbols)

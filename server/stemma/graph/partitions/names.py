@@ -1,6 +1,7 @@
 """Naming parts after the packages, modules and definitions that they hold."""
 
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count
 
@@ -9,7 +10,7 @@ from stemma.graph.partitions.ties import Call
 from stemma.syntax.outline import Symbol
 
 _MOST_SCOPES = 3
-_WORTH_NAMING = 0.25  # Of the best scope's score.
+_WORTH_NAMING = 0.2  # Of the best scope's score.
 _LONG = 44
 _MOSTLY = 0.75
 
@@ -38,13 +39,20 @@ class Namer:
 
     def foremost(self, members: Sequence[int]) -> list[int]:
         """The members, first the public ones that take part in the most calls."""
+        return sorted(members, key=self._prominence, reverse=True)
 
-        def weight(member: int) -> float:
-            symbol = self._symbols[member]
-            is_public = symbol.qualname and "._" not in f".{symbol.qualname}"
-            return (self._weights[member] + 0.1) * (1 if is_public else 0.2)
+    def _prominence(self, member: int) -> float:
+        symbol = self._symbols[member]
+        is_public = symbol.qualname and "._" not in f".{symbol.qualname}"
+        return (math.sqrt(self._weights[member]) + 1) * (1 if is_public else 0.2)
 
-        return sorted(members, key=weight, reverse=True)
+    def _examples(self, members: Sequence[int], outer: Scope) -> list[str]:
+        """What the members hold of the things that lie directly in a scope, the foremost first."""
+        inner: dict[str, float] = defaultdict(float)
+        for member in members:
+            if outer in (chain := self._scopes[member])[:-1]:
+                inner[_words(chain[chain.index(outer) + 1])[-1]] += self._prominence(member)
+        return sorted(inner, key=lambda name: -inner[name])
 
     def _names(self, members: Sequence[int]) -> Iterator[str]:
         """The plainest name first, then ever more exact ones."""
@@ -53,14 +61,15 @@ class Namer:
         labels = [self._label(scope) for scope in scopes]
         while len(labels) > 2 and len(", ".join(labels)) > _LONG:
             labels.pop()
+        owners = {Scope(place, names[:-1]) for place, names in scopes}
+        if len(scopes) > 1 and len(owners) == 1 and (owner := owners.pop()).names:
+            scopes, labels = [owner], [self._label(owner)]
         name = ", ".join(labels)
         # A slice of a class or module must not pass for the whole.
         if len(labels) > 1 or held[scopes[0]] >= _MOSTLY * self._sizes[scopes[0]]:
             yield name
-        named = (self._symbols[member].name for member in self.foremost(members))
-        examples = [example for example in dict.fromkeys(named) if example not in labels]
-        if examples:
-            name += f": {', '.join(examples[: 2 if len(labels) == 1 else 1])}"
+        if examples := self._examples(members, scopes[0]):
+            name = f"{labels[0]}: {', '.join(examples[:2])}"
         yield name
         yield from (f"{name} ({number})" for number in count(2))
 
@@ -68,7 +77,9 @@ class Namer:
         """Scopes of which the part holds much, and of which little lies elsewhere."""
 
         def score(scope: Scope) -> float:
-            return held[scope] * (held[scope] / self._sizes[scope]) ** 2
+            # A class with namesakes needs a long label, so its module may serve better.
+            plainness = 0.8 if self._endings[scope.names] > 1 else 1
+            return plainness * held[scope] * (held[scope] / self._sizes[scope]) ** 2
 
         ranked = sorted(held, key=lambda scope: (-score(scope), -len(_words(scope)), scope))
         chosen = ranked[:1]

@@ -26,9 +26,9 @@ class Part:
     """All its symbols, the foremost first."""
     parts: Sequence["Part"]
     calls: Mapping[str, int]
-    """For the id of each sibling that it calls, the number of caller and callee pairs."""
+    """For the id of each sibling that it calls, the number of sure calls."""
     reaches: Sequence[str]
-    """The siblings to which any chain of calls leads."""
+    """The siblings to which any chain of calls leads, sure or not."""
     cycles: Sequence[Sequence[int]]
     """The sets of symbols that all reach each other. Only if it has no parts."""
     is_planar: bool | None
@@ -49,7 +49,8 @@ def partition(name: str, symbols: Sequence[Symbol], calls: Sequence[Call], job: 
     with threadpool_limits(1):  # On many small matrices, threads only wait for each other.
         root = split(Ties(symbols, calls), len(symbols), job)
     arcs = [(caller, callee) for caller, callee, confidence in calls if confidence >= SURE]
-    return _Describer(Namer(symbols, calls), Flow(root, arcs), job).part(root, (), name, arcs)
+    flow = Flow(root, [(caller, callee) for caller, callee, _ in calls])
+    return _Describer(Namer(symbols, calls), flow, job).part(root, (), name, arcs)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from stemma.core.job import Job
 from stemma.graph.partitions.spectral import fiedler_cut
 from stemma.graph.partitions.ties import Ties
 
-SMALLEST_TO_SPLIT = 10, 25
+SMALLEST_TO_SPLIT = 10, 36
 """In a small project and in a large one, where more levels would cost more than they tell."""
 TIGHT = 0.1
 """The connectivity from which a group stays whole, unless it is too large to read."""
@@ -55,7 +55,7 @@ def _pieces(ties: Ties, members: np.ndarray, smallest: int, most: int) -> list[n
         if len(piece) * most < len(members) and len(whole) + len(waiting) > 2:
             break
         heapq.heappop(waiting)
-        if len(piece) < smallest or (side := _halve(ties, piece)) is None:
+        if len(piece) < smallest or (side := _halve(ties, piece, len(members))) is None:
             whole.append(_queued(piece))
         else:
             heapq.heappush(waiting, _queued(piece[side]))
@@ -67,9 +67,9 @@ def _queued(members: np.ndarray) -> _Queued:
     return -len(members), int(members[0]), members
 
 
-def _halve(ties: Ties, members: np.ndarray) -> np.ndarray | None:
+def _halve(ties: Ties, members: np.ndarray, out_of: int) -> np.ndarray | None:
     """Which members go to one side, or None if they stay together."""
-    web = ties.web(members)
+    web = ties.web(members, out_of)
     if np.count_nonzero(web.sizes) == 1:
         return None
     count, component = connected_components(web.weights, directed=False)

@@ -3,6 +3,7 @@
 Calls alone give parts that nobody would recognise: a few helpers tie everything to everything,
 and much code has no known caller. So a call counts for less the more callers its callee has,
 and each symbol is also tied, through nodes without size, to its class, file and folders.
+A class, file or folder that is small beside the code being cut is not cut at all.
 """
 
 from collections.abc import Sequence
@@ -15,14 +16,15 @@ from scipy.sparse.csgraph import connected_components
 from stemma.graph.partitions.scopes import Scope, scopes_of
 from stemma.syntax.outline import Symbol
 
-SURE = 0.7
-"""The confidence from which a call counts for cycles, tangles and reach."""
+SURE = 0.8
+"""The confidence from which a call is a dependency. That of a base class on an override is not."""
 
 LARGEST_CYCLE = 24
 """A longer cycle is cut like other code: most projects have one that spans their core."""
 
 _CLASS_TIE, _FILE_TIE = 0.8, 0.5
-_SEAM = 0.1  # Of the weight of the calls within either side.
+_SMALL_CLASS, _SMALL_FILE = 0.3, 0.08
+_SEAM = 0.2  # Of the weight of the calls within either side.
 _GROWTH = 0.75  # A scope's tie to the next grows more slowly than the code in it.
 
 
@@ -35,7 +37,7 @@ class Call(NamedTuple):
 
 
 class Web(NamedTuple):
-    """An undirected graph in which each cycle of calls is one node."""
+    """An undirected graph in which a short cycle of calls, or a small scope, is one node."""
 
     weights: csr_array
     sizes: np.ndarray
@@ -62,15 +64,17 @@ class Ties:
         (callers, callees), confidence = table[:, :2].T.astype(np.int32), table[:, 2]
         fan_in = np.bincount(callees, confidence, size).clip(min=1)
         fan_out = np.bincount(callers, confidence, size).clip(min=1)
-        weight = 2 * confidence**2 / (fan_in[callees] ** 0.5 * fan_out[callers] ** 0.25)
+        weight = 2 * confidence**2 / (fan_in[callees] ** 0.75 * fan_out[callers] ** 0.25)
         self._weight, self._is_sure = weight, confidence >= SURE
         self._callers, self._callees, self._size = callers, callees, size
         self._number_scopes([scopes_of(symbol) for symbol in symbols])
 
-    def web(self, members: np.ndarray) -> Web:
-        calls = self._among(members)
-        nodes = _cycles(len(members), calls)
-        scopes, counts = np.unique(self._within[members].indices, return_counts=True)
+    def web(self, members: np.ndarray, out_of: int) -> Web:
+        """`out_of` is the size of the group that the members are a piece of."""
+        calls, chains = self._among(members), self._chains[members]
+        units = self._units(chains, out_of)[_cycle_leaders(len(members), calls)]
+        nodes = np.unique(units, return_inverse=True)[1]
+        scopes, counts = np.unique(chains[chains >= 0], return_counts=True)
         first_scope = nodes.max() + 1
 
         def node_of(scope: np.ndarray) -> np.ndarray:
@@ -99,6 +103,15 @@ class Ties:
         )
         return bool(across < _SEAM * min(one, other))
 
+    def _units(self, chains: np.ndarray, out_of: int) -> np.ndarray:
+        """For each member, the outermost scope around it that is small, or else itself."""
+        _, scope, counts = np.unique(chains, return_inverse=True, return_counts=True)
+        sizes = counts[scope.reshape(chains.shape)]
+        is_small = (chains >= 0) & (sizes <= self._small[chains] * out_of)
+        rows = np.arange(len(chains))
+        outermost = chains[rows, is_small.argmax(axis=1)]
+        return np.where(is_small.any(axis=1), outermost, -1 - rows)
+
     def _among(self, members: np.ndarray) -> _Calls:
         is_member = np.zeros(self._size, bool)
         is_member[members] = True
@@ -116,18 +129,16 @@ class Ties:
         self._outer = np.array([number[around] if around else -1 for around in outer.values()])
         self._strength = np.array([_CLASS_TIE if scope.names else _FILE_TIE for scope in outer])
         self._home = np.array([number[chain[-1]] for chain in chains])
-        columns = [number[scope] for chain in chains for scope in chain]
-        starts = np.cumsum([0, *map(len, chains)])
-        self._within = csr_array(
-            (np.ones(len(columns)), columns, starts), shape=(len(chains), len(outer))
-        )
+        self._small = np.array([_SMALL_CLASS if scope.names else _SMALL_FILE for scope in outer])
+        self._chains = np.full((len(chains), max(map(len, chains))), -1)
+        for row, chain in zip(self._chains, chains, strict=True):
+            row[: len(chain)] = [number[scope] for scope in chain]
 
 
-def _cycles(size: int, calls: _Calls) -> np.ndarray:
-    """A node for each member, which those of a short cycle share."""
+def _cycle_leaders(size: int, calls: _Calls) -> np.ndarray:
+    """For each member, the first of the short cycle that it is in, or else itself."""
     callers, callees, weight = (column[calls.is_sure] for column in calls[:3])
     sure = csr_array((weight, (callers, callees)), shape=(size, size))
     _, cycle = connected_components(sure, connection="strong")
     _, first, lengths = np.unique(cycle, return_index=True, return_counts=True)
-    leader = np.where(lengths[cycle] <= LARGEST_CYCLE, first[cycle], np.arange(size))
-    return np.unique(leader, return_inverse=True)[1]
+    return np.where(lengths[cycle] <= LARGEST_CYCLE, first[cycle], np.arange(size))

@@ -13,7 +13,16 @@ from stemma.core.settings import Settings
 from stemma.core.text import one_line
 from stemma.graph.partitions.ties import SURE
 
-_SCRIPTS = ("data.js", "elements.js", "layout.js", "diagram.js", "panel.js", "search.js", "main.js")
+_SCRIPTS = (
+    "data.js",
+    "elements.js",
+    "layout.js",
+    "arrows.js",
+    "diagram.js",
+    "panel.js",
+    "search.js",
+    "main.js",
+)
 
 
 def html_page(data: Mapping[str, Any], settings: Settings, root: str | None = None) -> str:

@@ -7,7 +7,7 @@ const partsById = new Map();
 
 const symbols = data.symbols.map((symbol) => ({
   ...symbol,
-  name: symbol.target.slice(symbol.path.length + 2) || symbol.path.split("/").slice(-2).join("/"),
+  ...namesOf(symbol),
   state: stateOf(symbol.staleness),
   callers: [],
   callees: [],
@@ -20,6 +20,14 @@ for (const [caller, callee, confidence] of data.calls) {
 
 const whole = linkPart(data.tree, null);
 const symbolsByTarget = new Map(whole.members.map((symbol) => [symbol.target, symbol]));
+
+/** The `name` is its `owner`, if it has one, and then its `ownName`. */
+function namesOf({ target, path }) {
+  const file = path.split("/").slice(-2).join("/");
+  const qualname = target.slice(path.length + 2);
+  const dot = qualname.lastIndexOf(".") + 1;
+  return { file, name: qualname || file, owner: qualname.slice(0, dot), ownName: qualname.slice(dot) || file };
+}
 
 function stateOf(staleness) {
   if (staleness === null) return "unknown";

@@ -1,9 +1,9 @@
 // Draws the inside of one part: its parts, or its functions.
 
-const CARD = { narrowest: 164, widest: 230, between: 52, gap: 22 };
-const CHIP = { narrowest: 136, widest: 250, between: 38, gap: 8 };
+const CARD = { narrowest: 160, widest: 190, usualHeight: 90, between: 56, gap: 36 };
+const CHIP = { narrowest: 136, widest: 230, usualHeight: 38, between: 40, gap: 16 };
 const MARGIN = 24;
-const MOST_ARROWS = 2; // From one part. The others appear while the pointer is on it.
+const WIDEST_GAP = 110;
 
 function drawPart(stage, part, chosen) {
   const { boxes, arrows } = part.isLeaf ? symbolDiagram(part, chosen) : partDiagram(part);
@@ -13,27 +13,36 @@ function drawPart(stage, part, chosen) {
   if (linked.size) drawLinked(stage, boxes.filter((box) => linked.has(box)), arrows, part.isLeaf ? CHIP : CARD);
   if (loose.length) {
     const grid = element("div", "loose", ...loose.map((box) => box.element));
-    stage.append(element("section", "", element("h3", "", "No known calls to or from the others here"), grid));
+    stage.append(element("section", "", element("h3", "", "No sure calls to or from the others here"), grid));
   }
 }
 
 function partDiagram(outer) {
   const boxes = new Map(outer.parts.map((part) => [part.id, { element: card(part) }]));
   const arrows = outer.parts.flatMap((part) =>
-    ranked(Object.entries(part.calls)).map(([id, weight], rank) => ({
-      from: boxes.get(part.id),
-      to: boxes.get(id),
-      weight,
-      isMinor: rank >= MOST_ARROWS,
-    })),
+    Object.entries(part.calls).map(([id, weight]) => ({ from: boxes.get(part.id), to: boxes.get(id), weight })),
   );
   const heaviest = Math.max(...arrows.map((arrow) => arrow.weight), 8);
   for (const arrow of arrows) arrow.width = 1 + 4 * Math.sqrt(arrow.weight / heaviest);
-  for (const box of boxes.values()) {
-    const [strongest] = arrows.filter(({ to }) => to === box).sort((a, b) => b.weight - a.weight);
-    if (strongest) strongest.isMinor = false;
-  }
+  markMinor(arrows, heaviest / 8);
   return { boxes: [...boxes.values()], arrows };
+}
+
+/**
+ * Most parts call most others a little. So of each pair only the stronger direction shows at first,
+ * and only if it is among the two strongest of its caller, or the first of either part.
+ */
+function markMinor(arrows, least) {
+  const shown = [];
+  for (const arrow of [...arrows].sort((a, b) => b.weight - a.weight)) {
+    const { from, to, weight } = arrow;
+    const stronger = shown.filter((other) => other.from === from);
+    const isLeading = weight >= least && stronger.length < 2;
+    const isFirst = [from, to].some((box) => !shown.some((other) => other.from === box || other.to === box));
+    const isAnswer = shown.some((other) => other.from === to && other.to === from);
+    arrow.isMinor = isAnswer || !(isLeading || isFirst);
+    if (!arrow.isMinor) shown.push(arrow);
+  }
 }
 
 function card(part) {
@@ -41,14 +50,17 @@ function card(part) {
   const facts = element("span", "facts", element("span", "", counted(part.size, "definition")));
   if (stale) facts.append(element("span", "warning", `${stale} stale`));
   const name = element("span", "title", element("span", "id", part.id), ...breakable(part.name));
-  const made = button("card", () => go(part), name, facts, stalenessBar(part));
-  made.style.setProperty("--stale", `${Math.round(30 * Math.sqrt(stale / part.size))}%`);
+  const made = button("card", () => go(part), name, facts, hasHistory && stalenessBar(part));
+  made.style.setProperty("--stale", `${Math.round(Math.min(60 * (stale / part.size), 30))}%`);
   made.title = part.name;
   return made;
 }
 
 function symbolDiagram(part, chosen) {
-  const boxes = new Map(part.members.map((symbol) => [symbol, { element: chip(symbol) }]));
+  const homes = part.members.map(homeOf);
+  const isCommon = (home) => homes.filter((other) => other === home).length > 0.8 * homes.length;
+  const commonHome = homes.find((home) => part.name.includes(home) && isCommon(home));
+  const boxes = new Map(part.members.map((symbol) => [symbol, { element: chip(symbol, commonHome) }]));
   boxes.get(chosen)?.element.classList.add("chosen");
   for (const index of part.tangle?.corners ?? []) boxes.get(symbols[index]).element.classList.add("corner");
   const tangled = (part.tangle?.calls ?? []).map((pair) => pair.map((index) => symbols[index]));
@@ -67,11 +79,14 @@ function symbolDiagram(part, chosen) {
   return { boxes: [...boxes.values()], arrows };
 }
 
-function chip(symbol) {
-  const dot = symbol.kind === "module" ? -1 : symbol.name.lastIndexOf(".");
-  const owner = dot < 0 ? symbol.kind === "module" ? "module" : symbol.path.split("/").at(-1) : symbol.name.slice(0, dot);
-  const name = element("span", "name code", symbol.name.slice(dot + 1));
-  const made = button(`chip ${symbol.state}`, () => choose(symbol), element("span", "owner", owner), name);
+function homeOf(symbol) {
+  return symbol.kind === "module" ? "top level of" : symbol.owner.slice(0, -1) || symbol.file;
+}
+
+function chip(symbol, commonHome) {
+  const home = homeOf(symbol) !== commonHome && element("span", "owner", homeOf(symbol));
+  const name = element("span", "title code", ...breakable(symbol.ownName));
+  const made = button(`chip ${symbol.state}`, () => choose(symbol), home, name);
   made.title = `${symbol.target}:${symbol.line}`;
   return made;
 }
@@ -80,71 +95,25 @@ function drawLinked(stage, boxes, arrows, sizes) {
   const svg = svgElement("svg", { "aria-hidden": true });
   const board = element("div", "board", svg, ...boxes.map((box) => box.element));
   stage.append(board);
-  const room = stage.clientWidth - 2 * MARGIN;
-  const fitting = Math.max(2, Math.floor((room + sizes.between) / (sizes.narrowest + sizes.between)));
+  const room = stage.clientWidth - 2 * MARGIN - WIDEST_BULGE / 2;
+  const mostColumns = Math.max(1, Math.floor((room + sizes.between) / (sizes.narrowest + sizes.between)));
+  const mostRows = Math.floor(stage.clientHeight / (sizes.usualHeight + sizes.gap));
+  const count = assignColumns(boxes, arrows, { mostColumns, mostRows });
+  const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
+  const width = clamp((room + sizes.between) / count - sizes.between, sizes.narrowest, sizes.widest);
+  const step = width + clamp((room - count * width) / count, sizes.between, WIDEST_GAP);
+  for (const box of boxes) place(box.element, { left: box.column * step, width });
   for (const box of boxes) box.height = box.element.offsetHeight;
-  const main = arrows.filter((arrow) => !arrow.isMinor);
-  const { count, height } = layOut(boxes, main, { mostColumns: fitting, gap: sizes.gap });
-  const share = (room + sizes.between) / count - sizes.between;
-  const width = Math.min(Math.max(share, sizes.narrowest), sizes.widest);
-  const step = width + Math.min(Math.max((room - count * width) / (count - 1 || 1), sizes.between), 110);
-  for (const { element, column, y, height } of boxes) {
-    Object.assign(element.style, { left: `${column * step}px`, top: `${y - height / 2}px`, width: `${width}px` });
-  }
-  Object.assign(board.style, { width: `${(count - 1) * step + width}px`, height: `${height}px` });
-  for (const arrow of arrows) {
-    arrow.route ??= [arrow.from, arrow.to].sort((a, b) => a.column - b.column);
-  }
+  const height = assignHeights(boxes, arrows, count, sizes.gap);
+  for (const box of boxes) place(box.element, { top: box.y - box.height / 2 });
+  place(board, { width: (count - 1) * step + width, height });
   spreadPorts(boxes, arrows);
   for (const arrow of arrows) svg.append((arrow.element = drawArrow(arrow, step, width)));
   lightOnHover(board, boxes, arrows);
 }
 
-/** Lets the arrows at one side of a box meet it at different heights, without crossing there. */
-function spreadPorts(boxes, arrows) {
-  const sides = new Map(boxes.map((box) => [box, { left: [], right: [] }]));
-  for (const arrow of arrows) {
-    const { route } = arrow;
-    const isInColumn = arrow.from.column === arrow.to.column;
-    arrow.heights = route.map((box) => box.y);
-    sides.get(route[0]).right.push({ arrow, at: 0, toward: route[1].y });
-    const last = route.length - 1;
-    sides.get(route[last])[isInColumn ? "right" : "left"].push({ arrow, at: last, toward: route[last - 1].y });
-  }
-  for (const [box, { left, right }] of sides) {
-    for (const ports of [left, right]) {
-      const spacing = Math.min(11, (box.height - 14) / ports.length);
-      ports.sort((a, b) => a.toward - b.toward);
-      ports.forEach(({ arrow, at }, n) => (arrow.heights[at] += (n - (ports.length - 1) / 2) * spacing));
-    }
-  }
-}
-
-function drawArrow(arrow, step, width) {
-  const { route, heights, to } = arrow;
-  const head = 4 + arrow.width;
-  const entersFromLeft = to.column > arrow.from.column;
-  const tip = { x: to.column * step + (entersFromLeft ? 0 : width), y: heights[route.indexOf(to)] };
-  const base = tip.x + (entersFromLeft ? -head : head);
-  const edge = (box, side) => (box === to ? base : box.column * step + side * width);
-  let line = `M${edge(route[0], 1)} ${heights[0]}`;
-  for (let at = 1; at < route.length; at++) {
-    const isInColumn = route[at].column === route[0].column;
-    const [start, end] = [edge(route[at - 1], 1), edge(route[at], isInColumn ? 1 : 0)];
-    const bulge = Math.min(14 + Math.abs(heights[at] - heights[0]) / 8, step - width - 4);
-    const bend = isInColumn ? Math.max(start, end) + bulge : (start + end) / 2;
-    line += `H${start}C${bend} ${heights[at - 1]} ${bend} ${heights[at]} ${end} ${heights[at]}`;
-  }
-  const group = svgElement("g", { class: "arrow" });
-  group.classList.toggle("minor", Boolean(arrow.isMinor));
-  group.classList.toggle("unsure", Boolean(arrow.isUnsure));
-  group.classList.toggle("tangled", Boolean(arrow.isTangled));
-  const wing = head * 0.6;
-  group.append(
-    svgElement("path", { d: line, "stroke-width": arrow.width }),
-    svgElement("polygon", { points: `${tip.x},${tip.y} ${base},${tip.y - wing} ${base},${tip.y + wing}` }),
-  );
-  return group;
+function place(element, lengths) {
+  for (const [name, pixels] of Object.entries(lengths)) element.style[name] = `${pixels}px`;
 }
 
 function lightOnHover(board, boxes, arrows) {

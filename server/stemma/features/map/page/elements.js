@@ -25,14 +25,15 @@ function counted(number, noun) {
   return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }
 
-/** A name that may wrap after a dot or a slash. */
+/** A name that wraps at its spaces, and if that is not enough, between its own words. */
 function breakable(name) {
-  return name.split(/(?<=[./])/).flatMap((piece) => [piece, element("wbr")]);
+  const pieces = (word) => word.split(/(?<=[./]|[^_]_)(?!_)|(?<=[a-z])(?=[A-Z])/).flatMap((piece) => [piece, element("wbr")]);
+  return name.split(" ").flatMap((word) => [element("span", "word", ...pieces(word)), " "]).slice(0, -1);
 }
 
 function symbolRow(symbol, note) {
-  const name = element("span", "name code", symbol.name);
-  const row = button(`row ${symbol.state}`, () => choose(symbol), element("i", "dot"), name);
+  const name = [element("span", "owner code", symbol.owner), element("span", "name code", symbol.ownName)];
+  const row = button(`row ${symbol.state}`, () => choose(symbol), element("i", "dot"), ...name);
   row.append(element("span", "note", note && String(note)));
   row.title = `${symbol.target}:${symbol.line}`;
   row.disabled = !symbol.part;
@@ -48,7 +49,7 @@ function partRow(part, note) {
 
 function stalenessBar(part) {
   const bar = element("span", "bar");
-  for (const state of ["stale", "drifting", "fresh", "unknown"]) {
+  for (const state of ["stale", "drifting", "fresh"]) {
     const count = inState(part, state).length;
     if (count) bar.appendChild(element("i", state)).style.flexGrow = count;
   }

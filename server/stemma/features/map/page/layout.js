@@ -1,22 +1,45 @@
 // Places boxes in columns so that calls run from left to right, and few cross.
 
-const LANE = 6; // The height kept free for arrows that pass through a column.
+const LANE = 7; // The height kept free for arrows that pass through a column.
 const SWEEPS = 12;
 
+/** Gives each box its `column`, and returns how many there are. */
+function assignColumns(boxes, arrows, { mostColumns, mostRows }) {
+  const order = callersFirst(boxes, arrows);
+  order.forEach((box, rank) => Object.assign(box, { rank, before: [], after: [] }));
+  for (const { from, to, isMinor } of arrows) {
+    if (isMinor || from.rank > to.rank) continue;
+    from.after.push(to);
+    to.before.push(from);
+  }
+  for (const box of order) {
+    box.column = box.depth = Math.max(0, ...box.before.map((other) => other.depth + 1));
+  }
+  for (const box of [...order].reverse()) {
+    if (box.after.length <= box.before.length) continue;
+    box.column = Math.min(...box.after.map((other) => other.column)) - 1;
+  }
+  const rows = (column) => boxes.filter((box) => box.column === column).length;
+  if (boxes.some((box) => box.column >= mostColumns || rows(box.column) > mostRows)) {
+    const count = Math.min(mostColumns, boxes.length);
+    order.sort((a, b) => a.depth - b.depth || a.column - b.column);
+    order.forEach((box, at) => (box.column = Math.floor((at * count) / boxes.length)));
+  }
+  return Math.max(...boxes.map((box) => box.column)) + 1;
+}
+
 /**
- * Gives each box `column` and `y`, and each arrow `route`: its boxes and the lanes between them,
- * from left to right. Returns the number of columns and the height.
+ * Gives each box the `y` of its middle, and each arrow its `route`: its two boxes and the lanes
+ * between them, from left to right. Returns the height of it all.
  */
-function layOut(boxes, arrows, { mostColumns, gap }) {
-  assignColumns(callersFirst(boxes, arrows), arrows, mostColumns);
+function assignHeights(boxes, arrows, count, gap) {
   const all = [...boxes, ...routeArrows(arrows)];
-  const count = Math.max(...boxes.map((box) => box.column)) + 1;
   const columns = Array.from({ length: count }, (_, at) => all.filter((box) => box.column === at));
   for (const box of all) box.ties = [];
-  for (const { route } of arrows) {
+  for (const { route, isMinor } of arrows) {
     route.slice(1).forEach((box, at) => {
-      box.ties.push(route[at]);
-      route[at].ties.push(box);
+      if (!isMinor || box.isLane) box.ties.push(route[at]);
+      if (!isMinor || route[at].isLane) route[at].ties.push(box);
     });
   }
   for (const column of columns) stack(column, () => 0, gap);
@@ -25,7 +48,7 @@ function layOut(boxes, arrows, { mostColumns, gap }) {
   }
   const top = Math.min(...all.map((box) => box.y - box.height / 2));
   for (const box of all) box.y -= top;
-  return { count, height: Math.max(...all.map((box) => box.y + box.height / 2)) };
+  return Math.max(...all.map((box) => box.y + box.height / 2));
 }
 
 /** An order in which little weight points backwards (the greedy rule of Eades, Lin and Smyth). */
@@ -48,21 +71,6 @@ function callersFirst(boxes, arrows) {
   return [...front, ...back.reverse()];
 }
 
-function assignColumns(order, arrows, mostColumns) {
-  order.forEach((box, rank) => Object.assign(box, { rank, before: [], after: [] }));
-  for (const { from, to } of arrows.filter(({ from, to }) => from.rank < to.rank)) {
-    from.after.push(to);
-    to.before.push(from);
-  }
-  for (const box of order) box.column = Math.max(0, ...box.before.map((b) => b.column + 1));
-  for (const box of [...order].reverse()) {
-    if (box.after.length > box.before.length) box.column = Math.min(...box.after.map((b) => b.column)) - 1;
-  }
-  if (order.every((box) => box.column < mostColumns)) return;
-  const byDepth = [...order].sort((a, b) => a.column - b.column);
-  byDepth.forEach((box, at) => (box.column = Math.floor((at * mostColumns) / order.length)));
-}
-
 /** Arrows to the same box share their lanes. Returns the lanes. */
 function routeArrows(arrows) {
   const lanes = new Map();
@@ -71,8 +79,8 @@ function routeArrows(arrows) {
     const [first, last] = from.column <= to.column ? [from, to] : [to, from];
     arrow.route = [first];
     for (let column = first.column + 1; column < last.column; column++) {
-      const key = `${column} ${to.rank}`;
-      if (!lanes.has(key)) lanes.set(key, { column, height: LANE, isLane: true });
+      const key = `${column} ${to.rank} ${arrow.isMinor}`;
+      if (!lanes.has(key)) lanes.set(key, { column, height: arrow.isMinor ? 1 : LANE, isLane: true });
       arrow.route.push(lanes.get(key));
     }
     arrow.route.push(last);

@@ -25,7 +25,7 @@ function show(part, symbol) {
   drawPart(stage, part, symbol);
   byId("panel").scrollTop = 0;
   stage.scrollTop = scrolled;
-  stage.querySelector(".chosen")?.focus();
+  stage.querySelector(".chosen")?.scrollIntoView({ block: "nearest" });
 }
 
 function showAddress() {

@@ -15,13 +15,13 @@ function describePart(part) {
   const further = part.reaches.filter((id) => partsById.has(id) && !part.calls[id]);
   return [
     element("h2", "", ...breakable(part.name)),
-    element("p", "", `${counted(part.size, "definition")} in `, ...breakable(where), "."),
+    element("p", "", `${counted(part.size, "definition")} in `, ...breakable(where)),
     part.planar && element("p", "", "Its calls can be drawn without crossings."),
     section(part === whole ? "Most called" : "Most called from outside", entrances(part), (pair) => symbolRow(...pair)),
     section("Stalest", stale, (symbol) => symbolRow(symbol, symbol.staleness.toFixed(2))),
     section("Calls", called, (pair) => partRow(...pair)),
     section("Called by", neighbours(part, "callers"), (pair) => partRow(...pair)),
-    section("Reaches through others", further, (id) => partRow(partsById.get(id))),
+    section("May also reach", further, (id) => partRow(partsById.get(id))),
     part.tangle && describeTangle(part.tangle),
     section("Tangles", part.tangled.filter((inner) => inner !== part), (inner) => partRow(inner)),
     ...part.cycles.map((cycle) => section("Cycle", cycle, (index) => symbolRow(symbols[index]))),
