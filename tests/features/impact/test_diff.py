@@ -75,6 +75,21 @@ def test_a_change_of_indentation_is_a_change(project):
     assert to_run(project) == {"a"}
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("def pytest_configure(): a", "def pytest_configure(): b"),
+        ("pytestmark = a", "pytestmark = b"),
+        ("first()\nsecond()", "second()\nfirst()"),
+    ],
+)
+def test_what_pytest_runs_by_itself_counts_for_the_tests_below(project, before, after):
+    project.write("#- a/test_a.py\ndef test_a(): ...\n#- test_b.py\ndef test_b(): ...\n")
+    project.commit("Start", f"#- a/conftest.py\n{before}\n")
+    edit(project, before, after, "a/conftest.py")
+    assert to_run(project) == {"a"}
+
+
 def test_new_and_deleted_files_count(shop):
     (shop.root / "shop/cart.py").unlink()
     shop.write("#- test_new.py\ndef test_new(): ...\n")

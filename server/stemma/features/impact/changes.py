@@ -1,8 +1,9 @@
 """From a changed text to the definitions that may now behave differently."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import zip_longest
 from typing import NamedTuple
 
 from stemma.core.job import Job
@@ -36,13 +37,21 @@ def changes_in(snapshot: Snapshot, edits: Mapping[str, Edit], job: Job) -> Chang
             spread.remove(path)
         old, new = units_of(before), units_of(after)
         defined = {unit.owner for unit in new}
-        for unit in {*old} ^ {*new}:
+        for unit in _differing(old, new):
             edited.add(Symbol(path, unit.owner))
             if unit.kind == "function" and unit.owner not in defined:
                 spread.follow(path, unit.binds)  # No call leads to it any more.
             else:
                 spread.touch(path, unit)
     return Changes(edited, spread.finish())
+
+
+def _differing(old: Sequence[Unit], new: Sequence[Unit]) -> set[Unit]:
+    """The units that came or went, and the statements that changed places."""
+    kept = {*old} & {*new}
+    orders = ([u for u in units if u in kept and u.kind == "statement"] for units in (old, new))
+    moved = (unit for pair in zip_longest(*orders) if pair[0] != pair[1] for unit in pair if unit)
+    return ({*old} ^ {*new}) | {*moved}
 
 
 def with_members(graph: CallGraph, symbols: Iterable[Symbol]) -> set[Symbol]:
@@ -73,8 +82,8 @@ class _Spread:
             self._affected.add(owner)
         elif unit.kind == "class" or not unit.binds:
             self._wholly_affected.add(owner)
-        elif unit.owner:
-            self._affected.add(owner)  # Whoever makes an instance gets the attribute.
+        elif unit.kind == "statement":
+            self._affected.add(owner)  # Outside code may read it, as pytest does `pytestmark`.
         if unit.kind != "function":
             self.follow(path, unit.binds)
 

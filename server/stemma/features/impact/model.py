@@ -55,8 +55,9 @@ def impact_of_diff(snapshot: Snapshot, revisions: str, job: Job) -> Impact:
     diff = diff_of(snapshot, revisions, job)
     edited, affected = changes_in(snapshot, diff.edits, job)
     # A module's or class's lineage is mostly that of its members, which were not edited.
-    graph = snapshot.graph(job)
-    functions = [symbol for symbol in edited if symbol.qualname and not _is_class(graph, symbol)]
+    graph, test_code = snapshot.graph(job), paths_of_tests(snapshot.files)
+    product = (symbol for symbol in edited if symbol.path not in test_code)
+    functions = [symbol for symbol in product if symbol.qualname and not _is_class(graph, symbol)]
     lineages, notices = _lineages(snapshot, functions, diff.base, job)
     if diff.others:
         names = ", ".join(diff.others[:_FILES_NAMED]) + ", …" * (len(diff.others) > _FILES_NAMED)

@@ -53,7 +53,7 @@ def impact_text(impact: Impact) -> str:
             lines.append(f"  {row.label}  {row.note}".rstrip())
             lines += [f"    {detail}" for detail in row.details]
         if len(rows) > _ROWS_IN_TEXT:
-            lines.append(f"  and {len(rows) - _ROWS_IN_TEXT} more")
+            lines.append(f"  and {len(rows) - _ROWS_IN_TEXT} more (--json has all)")
     return "\n".join([_title(impact), *lines, *(f"\n{notice}" for notice in impact.notices)])
 
 

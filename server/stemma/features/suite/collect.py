@@ -12,7 +12,8 @@ from stemma.features.suite.declarations import Declaration, declarations_of
 from stemma.syntax.outline import Symbol
 
 _HOOK = re.compile(
-    r"(?:async)?(?:set_?up|tear_?down)_?(?:class|module|method|function|testdata)?", re.IGNORECASE
+    r"(?:async)?(?:set_?up|tear_?down)_?(?:class|module|method|function|testdata)?|pytest_\w+",
+    re.IGNORECASE,
 )
 _HAS_FIXTURES = re.compile(rb"^[ \t]*@[\w.]*fixture\b", re.MULTILINE)
 
@@ -24,7 +25,7 @@ class Case(NamedTuple):
     """In a base class, if the test is inherited."""
     line: int
     fixtures: tuple[Symbol, ...]
-    """With the set-up and tear-down functions of its class and module."""
+    """With the set-up and tear-down functions around it, and pytest's hooks."""
     scopes: tuple[Symbol, ...]
     """The classes, module and `conftest.py` files whose bodies run when it is collected."""
 
