@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 from stemma.core.job import Job
+from stemma.features.overlays import jedi_edges, lpython_edges
 from stemma.features.snapshot import Snapshot
 from stemma.graph.model import CallGraph, Edge
+from stemma.graph.overlays import laid_over
 from stemma.syntax.outline import Definition, Symbol, definition_at
 from stemma.syntax.source import Position
 
@@ -20,13 +22,19 @@ class Neighbour(NamedTuple):
 def callers(snapshot: Snapshot, symbol: Symbol, job: Job) -> list[Neighbour]:
     """Surest first."""
     graph = snapshot.graph(job)
-    return _neighbours(graph, [(edge.caller, edge) for edge in graph.callers(symbol)])
+    edges = graph.callers(symbol)
+    compiled = lpython_edges(snapshot, symbol.path, job)
+    if overlay := [edge for edge in compiled if edge.callee == symbol]:
+        edges = laid_over(edges, overlay)
+    return _neighbours(graph, [(edge.caller, edge) for edge in edges])
 
 
 def callees(snapshot: Snapshot, symbol: Symbol, job: Job) -> list[Neighbour]:
     """Surest first."""
     graph = snapshot.graph(job)
-    return _neighbours(graph, [(edge.callee, edge) for edge in graph.callees(symbol)])
+    overlay = [*jedi_edges(snapshot, symbol, job), *lpython_edges(snapshot, symbol.path, job)]
+    edges = laid_over(graph.callees(symbol), [edge for edge in overlay if edge.caller == symbol])
+    return _neighbours(graph, [(edge.callee, edge) for edge in edges])
 
 
 def definitions_meant(

@@ -99,8 +99,8 @@ class Graph:
             if owner == symbol.qualname and targets.is_unresolved(ref)
         ]
 
-    def is_ascii(self, path: str) -> bool:
-        return path in self.records and self.records[path].extract.is_ascii
+    def non_ascii_lines(self, path: str) -> frozenset[int]:
+        return self.records[path].extract.non_ascii_lines if path in self.records else frozenset()
 
     def updated(self, files: FileSet, job: Job) -> "Graph":
         return self.advanced(files, Builder(Workers(), None, job))

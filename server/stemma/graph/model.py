@@ -9,6 +9,7 @@ from stemma.syntax.outline import Definition, Symbol
 from stemma.syntax.source import Position, Span
 
 CONFIDENCE = {
+    "lpython": 1.0,
     "call": 1.0,
     "constructor": 1.0,
     "decorator": 1.0,
@@ -44,6 +45,10 @@ class Edge(NamedTuple):
     """In the caller's file."""
 
     @property
+    def is_unlikely(self) -> bool:
+        return self.confidence <= UNLIKELY
+
+    @property
     def label(self) -> str:
         return f"{self.kind} {self.confidence:.0%}"
 
@@ -75,8 +80,8 @@ class CallGraph(Protocol):
     def unresolved(self, symbol: Symbol) -> Sequence[Span]:
         """The names of the calls in a definition whose callee is unknown or only guessed."""
 
-    def is_ascii(self, path: str) -> bool:
-        """Whether a file's columns are the same in every encoding."""
+    def non_ascii_lines(self, path: str) -> frozenset[int]:
+        """On all other lines, columns are the same in every encoding."""
 
     def updated(self, files: FileSet, job: Job) -> "CallGraph":
         """The graph of other files, reusing what they share with these. Nothing is stored."""

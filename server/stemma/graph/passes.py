@@ -41,7 +41,9 @@ def extract_text(source: Source) -> Extract:
     facts, definitions = extract(source)
     definitions.sort(key=lambda definition: definition.span)
     encoded = encode_facts(facts), msgpack.encode(definitions)
-    return Extract(source.digest, source.data.isascii(), *encoded)
+    lines = [] if source.data.isascii() else source.data.splitlines()
+    non_ascii = frozenset(number for number, line in enumerate(lines) if not line.isascii())
+    return Extract(source.digest, non_ascii, *encoded)
 
 
 class World:

@@ -17,7 +17,8 @@ def code_of(key: str) -> int:
 
 
 def pack(keys: Iterable[str]) -> bytes:
-    return array("I", sorted(set(map(code_of, keys)))).tobytes()
+    encoded = "\0".join(keys).encode("utf-8", "surrogatepass").split(b"\0")
+    return array("I", sorted(set(map(zlib.crc32, filter(None, encoded))))).tobytes()
 
 
 class Postings:

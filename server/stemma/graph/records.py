@@ -16,7 +16,7 @@ class Extract(Struct, frozen=True, array_like=True, gc=False):
     """What follows from a file's text alone."""
 
     digest: str
-    is_ascii: bool
+    non_ascii_lines: frozenset[int]
     facts: bytes
     definitions: bytes
 

@@ -15,6 +15,10 @@ from pygls.protocol import (
 EXTENSION_VERSION = 1
 
 
+class PlainJson(list[Any]):
+    """A result that holds nothing to convert, so that a long one is not walked for it."""
+
+
 class Protocol(LanguageServerProtocol):
     @lsp_method(lsp.INITIALIZE)
     def lsp_initialize(
@@ -33,4 +37,5 @@ def converter() -> Converter:
     made.register_structure_hook(
         JsonRPCRequestMessage, lambda message, kind: kind(**{"params": None, **message})
     )
+    made.register_unstructure_hook(PlainJson, lambda plain: plain)
     return made

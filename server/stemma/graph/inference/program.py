@@ -30,10 +30,12 @@ class Flows(Protocol):
 
 
 class _Answer:
-    __slots__ = ("fuel_used", "reads", "value")
+    __slots__ = ("fuel_used", "keys", "sources", "value")
 
     def __init__(self, value: Any, reads: "Collection[str | _Answer]", fuel_used: int) -> None:
-        self.value, self.reads, self.fuel_used = value, tuple(reads), fuel_used
+        self.value, self.fuel_used = value, fuel_used
+        self.keys = [read for read in reads if type(read) is str]
+        self.sources = [read for read in reads if type(read) is _Answer]
 
 
 class Program:
@@ -80,13 +82,12 @@ class Program:
 
     def take_reads(self) -> set[str]:
         """The keys behind every answer since the last call."""
-        pending, self.reads = list(self.reads), set()
-        seen = set(pending)
-        while pending:
-            if type(read := pending.pop()) is _Answer:
-                pending += (new := [inner for inner in read.reads if inner not in seen])
-                seen.update(new)
-        return {read for read in seen if type(read) is str}
+        latest, self.reads = {_Answer(None, self.reads, 0)}, set()
+        seen: set[_Answer] = set()
+        while latest:
+            seen |= latest
+            latest = set().union(*[answer.sources for answer in latest]) - seen
+        return set().union(*[answer.keys for answer in seen])
 
 
 def lookup(compute: Callable[Concatenate[Program, P], T]) -> Callable[Concatenate[Program, P], T]:

@@ -1,6 +1,5 @@
 """Call hierarchy. Answers are plain JSON: for a thousand callers lsprotocol's types are slow."""
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -9,8 +8,8 @@ from lsprotocol import types as lsp
 from stemma.core.job import Job
 from stemma.features import calls
 from stemma.features.calls import Neighbour
-from stemma.features.snapshot import Snapshot
 from stemma.lsp.document import Document
+from stemma.lsp.protocol import PlainJson
 from stemma.lsp.server import Server
 from stemma.syntax.files import is_python
 from stemma.syntax.outline import Definition, Symbol, definition_at
@@ -47,32 +46,31 @@ async def prepare(server: Server, params: lsp.CallHierarchyPrepareParams) -> lis
 
 
 async def incoming(server: Server, params: lsp.CallHierarchyIncomingCallsParams) -> list[Json]:
-    return await _calls(server, params.item, "from", calls.callers)
-
-
-async def outgoing(server: Server, params: lsp.CallHierarchyOutgoingCallsParams) -> list[Json]:
-    return await _calls(server, params.item, "to", calls.callees)
-
-
-async def _calls(
-    server: Server,
-    item: lsp.CallHierarchyItem,
-    side: str,
-    find: Callable[[Snapshot, Symbol, Job], list[Neighbour]],
-) -> list[Json]:
-    if (document := await server.folders.document(item.uri)) is None:
+    if (document := await server.folders.document(params.item.uri)) is None:
         return []
 
     def answer(job: Job) -> list[Json]:
-        neighbours = find(document.snapshot, _symbol(document, item), job)
+        found = calls.callers(document.snapshot, _symbol(document, params.item), job)
         render = _Renderer(document, job)
-        return [
-            {
-                side: render.item(symbol, definition, f"{edge.label} · {symbol.path}"),
-                "fromRanges": [render.range(edge.caller.path, site) for site in edge.sites],
-            }
-            for symbol, definition, edge in neighbours
-        ]
+        return PlainJson(render.call("from", neighbour) for neighbour in found)
+
+    return await server.threads.run(answer)
+
+
+async def outgoing(server: Server, params: lsp.CallHierarchyOutgoingCallsParams) -> list[Json]:
+    """The unlikely callees are folded into a last item, whose own outgoing calls they are."""
+    if (document := await server.folders.document(params.item.uri)) is None:
+        return []
+
+    def answer(job: Job) -> list[Json]:
+        found = calls.callees(document.snapshot, _symbol(document, params.item), job)
+        render = _Renderer(document, job)
+        likely = [neighbour for neighbour in found if not neighbour.edge.is_unlikely]
+        unlikely = found[len(likely) :]
+        if isinstance(params.item.data, dict) and params.item.data.get("unlikely"):
+            return PlainJson(render.call("to", neighbour) for neighbour in unlikely)
+        rest = [render.fold(unlikely)] if unlikely else []
+        return PlainJson([*(render.call("to", neighbour) for neighbour in likely), *rest])
 
     return await server.threads.run(answer)
 
@@ -90,7 +88,23 @@ class _Renderer:
     def __init__(self, document: Document, job: Job) -> None:
         self._document = document
         self._uri = cache(document.uri)
-        self._is_ascii = document.snapshot.graph(job).is_ascii
+        self._non_ascii_lines = document.snapshot.graph(job).non_ascii_lines
+
+    def call(self, side: str, neighbour: Neighbour) -> Json:
+        symbol, definition, edge = neighbour
+        return {
+            side: self.item(symbol, definition, f"{edge.label} · {symbol.path}"),
+            "fromRanges": [self.range(edge.caller.path, site) for site in edge.sites],
+        }
+
+    def fold(self, neighbours: list[Neighbour]) -> Json:
+        caller = neighbours[0].edge.caller
+        sites = sorted({site for neighbour in neighbours for site in neighbour.edge.sites})
+        kinds = ", ".join(sorted({neighbour.edge.kind for neighbour in neighbours}))
+        item = self.item(caller, Definition("", "module", sites[0], sites[0]), kinds)
+        item["name"] = f"{len(neighbours)} less likely"
+        item["data"]["unlikely"] = True
+        return {"to": item, "fromRanges": [self.range(caller.path, site) for site in sites]}
 
     def item(self, symbol: Symbol, definition: Definition, detail: str) -> Json:
         return {
@@ -105,7 +119,7 @@ class _Renderer:
 
     def range(self, path: str, span: Span) -> Json:
         line, column, end_line, end_column = span
-        if not self._is_ascii(path):
+        if not self._non_ascii_lines(path).isdisjoint((line, end_line)):
             converted = self._document.range(span, path)
             column, end_column = converted.start.character, converted.end.character
         return {
