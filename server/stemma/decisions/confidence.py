@@ -6,7 +6,7 @@ from stemma.decisions.versions import Reason, Version
 
 WITH_RECORD = 0.9
 WITH_RATIONALE = 0.75
-UNEXPLAINED = 0.6
+UNEXPLAINED = 0.65
 CONFIRMED = 0.15
 WINDOW = 5
 ADJUSTMENTS = {
@@ -18,8 +18,13 @@ ADJUSTMENTS = {
 }
 
 
-def confidence_of(decisions: Sequence[Version], has_record: bool = False) -> float:
-    """From decisions, newest first. A trailer's figure replaces all that came before it."""
+def confidence_of(
+    decisions: Sequence[Version], has_record: bool = False, recent_from: int = 0
+) -> float:
+    """From decisions, newest first. A trailer's figure replaces all that came before it.
+
+    Code that has run without trouble since `recent_from` has lived down its earlier bugs.
+    """
     recent = decisions[:WINDOW]
     explained = any(version.story.rationale for version in recent)
     start = WITH_RECORD if has_record else WITH_RATIONALE if explained else UNEXPLAINED
@@ -28,7 +33,8 @@ def confidence_of(decisions: Sequence[Version], has_record: bool = False) -> flo
         if version.story.confidence is not None:
             start = version.story.confidence
             break
-        moved += ADJUSTMENTS.get(version.reason, 0)
+        step = ADJUSTMENTS.get(version.reason, 0)
+        moved += step if step > 0 or version.commit.time >= recent_from else 0
     return round(min(max(start + moved, 0), 1), 2)
 
 

@@ -13,6 +13,7 @@ REASONS = {
     Reason.REFACTORING: 1.2,
 }
 PER_HOP = 0.5
+MISMATCH = 2.0
 
 
 class Staleness(NamedTuple):
@@ -20,17 +21,23 @@ class Staleness(NamedTuple):
     """The changes that count, newest first."""
     neighbour: Version | None = None
     """The largest change one hop away."""
+    mismatches: tuple[str, ...] = ()
 
     @property
     def score(self) -> float:
-        nearby = impact_of(self.neighbour) * PER_HOP if self.neighbour else 0
-        return round(sum(map(impact_of, self.own)) + nearby, 2)
+        own = sum(map(impact_of, self.own)) * (MISMATCH if self.mismatches else 1)
+        return round(own + (impact_of(self.neighbour) * PER_HOP if self.neighbour else 0), 2)
 
 
-def staleness_of(own: Sequence[Version], neighbours: Iterable[Sequence[Version]]) -> Staleness:
+def staleness_of(
+    own: Sequence[Version], neighbours: Iterable[Sequence[Version]], mismatches: tuple[str, ...]
+) -> Staleness:
     """From the versions that came after the text: the symbol's own, and each neighbour's."""
-    nearby = (version for versions in neighbours for version in _lasting(versions))
-    return Staleness(_lasting(own), max(nearby, key=impact_of, default=None))
+    counted = {version.commit.id for version in own}
+    nearby = (
+        v for versions in neighbours for v in _lasting(versions) if v.commit.id not in counted
+    )
+    return Staleness(_lasting(own), max(nearby, key=impact_of, default=None), mismatches)
 
 
 def impact_of(version: Version) -> float:

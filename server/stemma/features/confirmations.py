@@ -13,6 +13,7 @@ from stemma.features.contexts import behaviour_of
 from stemma.features.findings import Finding
 from stemma.features.records import linked_records
 from stemma.features.snapshot import Snapshot
+from stemma.features.written import recency
 from stemma.syntax.files import FileSet
 from stemma.syntax.outline import Symbol
 
@@ -37,7 +38,7 @@ def confidence(snapshot: Snapshot, lineage: Lineage, job: Job) -> float:
     """From the last decisions, the live records and the confirmations."""
     found = linked_records(snapshot, lineage.symbol, job)
     has_record = any(link.record.is_live and link.weight >= NAMES_IN_PASSING for link in found)
-    figure = confidence_of(lineage.decisions, has_record)
+    figure = confidence_of(lineage.decisions, has_record, recency(snapshot, job).start)
     since = [versions for _, versions in confirmed(snapshot, lineage, job)]
     return confirmed_confidence(figure, min(since, key=len)) if since else figure
 

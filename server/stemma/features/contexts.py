@@ -12,7 +12,7 @@ from stemma.features.records import links
 from stemma.features.snapshot import Snapshot
 from stemma.syntax.files import FileSet, is_python
 from stemma.syntax.outline import Symbol
-from stemma.syntax.shapes import fingerprints
+from stemma.syntax.shapes import Shape, fingerprints
 from stemma.syntax.source import Span
 
 _SURE_CALL = 0.9
@@ -23,6 +23,7 @@ class Context(NamedTuple):
     path: str
     span: Span
     """The words that speak of the symbol: a docstring, a citation, or a name in a record."""
+    text: str
     fingerprint: str
     record: Record | None = None
 
@@ -38,8 +39,12 @@ def contexts_of(snapshot: Snapshot, symbol: Symbol, job: Job) -> list[Context]:
     return [*docstrings, *_records(snapshot.files, links(snapshot, job).ties_of(symbol))]
 
 
+def shape_of(files: FileSet, symbol: Symbol) -> Shape | None:
+    return fingerprints(files.read(symbol.path)).get(symbol.qualname)
+
+
 def behaviour_of(files: FileSet, symbol: Symbol) -> str:
-    shape = fingerprints(files.read(symbol.path)).get(symbol.qualname)
+    shape = shape_of(files, symbol)
     return shape.behaviour if shape else ""
 
 
@@ -58,7 +63,8 @@ def _docstrings(files: FileSet, path: str) -> Iterator[Context]:
         if comment.is_docstring and (owner := owner_of(source, comment)) not in seen:
             seen.add(owner)
             if owner in shapes and shapes[owner].docstring:
-                yield Context(Symbol(path, owner), path, comment.span, shapes[owner].docstring)
+                symbol, text = Symbol(path, owner), comment.passage.text
+                yield Context(symbol, path, comment.span, text, shapes[owner].docstring)
 
 
 def _records(files: FileSet, ties: Iterable[Tie]) -> Iterator[Context]:
@@ -67,5 +73,5 @@ def _records(files: FileSet, ties: Iterable[Tie]) -> Iterator[Context]:
         record, pair = tie.record, (tie.record, tie.symbol)
         if record.is_live and tie.weight >= NAMES and pair not in seen:
             seen.add(pair)
-            fingerprint = text_fingerprint(files.read(record.path).slice(record.span))
-            yield Context(tie.symbol, tie.path, tie.span, fingerprint, record)
+            text = files.read(record.path).slice(record.span)
+            yield Context(tie.symbol, tie.path, tie.span, text, text_fingerprint(text), record)

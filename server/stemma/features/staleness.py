@@ -1,18 +1,26 @@
 """How stale the written context of each symbol is."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from itertools import chain
 
 from stemma.core.job import Job
 from stemma.decisions.history import History
+from stemma.decisions.lineage.archive import Archive
+from stemma.decisions.mismatches import may_mismatch, mismatches
 from stemma.decisions.references.code import is_aside
 from stemma.decisions.staleness import Staleness, after_behaviour, staleness_of
 from stemma.decisions.versions import Lineage, Version
 from stemma.features.confirmations import confirmed
-from stemma.features.contexts import Context, contexts_in, neighbours_of
+from stemma.features.contexts import Context, contexts_in, neighbours_of, shape_of
 from stemma.features.records import catalog
 from stemma.features.snapshot import Snapshot
+from stemma.features.written import recency
 from stemma.git.commit import Commit
-from stemma.syntax.outline import Symbol
+from stemma.git.objects import MissingObject
+from stemma.syntax.files import FileSet
+from stemma.syntax.outline import Symbol, find_definition
+from stemma.syntax.shapes import Shape
 from stemma.syntax.source import Span
 
 
@@ -39,44 +47,106 @@ def measure(snapshot: Snapshot, contexts: Iterable[Context], job: Job) -> dict[C
     if not contexts or not isinstance(history := snapshot.history, History):
         return {}
     neighbours = {c.symbol: neighbours_of(snapshot, c.symbol, job) for c in contexts}
-    symbols = {*neighbours, *(other for others in neighbours.values() for other in others)}
-    lineages = history.lineages(sorted(symbols), job)
-    return {
-        context: _staleness(snapshot, context, lineages, neighbours[context.symbol], job)
-        for context in contexts
-        if context.symbol in lineages
-    }
+    with history.archive(job) as archive:
+        changed = with_news(snapshot, archive, {*neighbours, *chain(*neighbours.values())})
+        contexts = [
+            context
+            for context in contexts
+            if changed.intersection([context.symbol, *neighbours[context.symbol]])
+            or _may_mismatch(snapshot.files, context)
+        ]
+        nearby = {
+            c: [other for other in neighbours[c.symbol] if other in changed] for c in contexts
+        }
+        lineages = history.lineages(
+            sorted({*(c.symbol for c in contexts), *chain(*nearby.values())}), job
+        )
+        return {
+            context: _staleness(
+                snapshot,
+                archive,
+                context,
+                lineages[context.symbol],
+                [lineages[other] for other in nearby[context] if other in lineages],
+            )
+            for context in contexts
+            if context.symbol in lineages
+        }
+
+
+def with_news(snapshot: Snapshot, archive: Archive, symbols: Collection[Symbol]) -> set[Symbol]:
+    """Those that may have changed lately."""
+    found, recent = set(), recency(snapshot, archive.job)
+    for done, symbol in enumerate(sorted(symbols)):
+        archive.job.report("Reading recent history", done, len(symbols))
+        if recent.may_have_news(archive, symbol):
+            found.add(symbol)
+    return found
 
 
 def _staleness(
     snapshot: Snapshot,
+    archive: Archive,
     context: Context,
-    lineages: Mapping[Symbol, Lineage],
-    neighbours: Sequence[Symbol],
-    job: Job,
+    lineage: Lineage,
+    neighbours: Sequence[Lineage],
 ) -> Staleness:
+    log, job = archive.log, archive.job
     job.checkpoint()
-    lineage = lineages[context.symbol]
     if not (written := _written_in(snapshot, context, lineage, job)):
         return Staleness()
-    log = snapshot.require_history().log(job)
-    pins = [
-        pair for pair in confirmed(snapshot, lineage, job) if context.fingerprint in pair[0].texts
-    ]
+    pins = [p for p in confirmed(snapshot, lineage, job) if context.fingerprint in p[0].texts]
     pin, unconfirmed = min(pins, key=lambda pair: len(pair[1]), default=(None, lineage.versions))
-    if pin and not unconfirmed:
-        # What a new callee did before the confirmation is no news.
-        written += [version.commit for version in lineage.versions[:1]]
 
-    def since_written(versions: Sequence[Version]) -> list[Version]:
-        return [v for v in versions if not any(log.is_ancestor(v.commit.id, c.id) for c in written)]
+    def since_written(versions: Iterable[Version]) -> list[Version]:
+        changes = (version for version in versions if version.change == "behaviour")
+        return [v for v in changes if not any(log.is_ancestor(v.commit.id, c.id) for c in written)]
+
+    def news(versions: Iterable[Version]) -> list[Version]:
+        return [version for version in versions if recency(snapshot, job).is_news(version)]
 
     def of_neighbour(other: Lineage) -> list[Version]:
         later = after_behaviour(other, pin.callees) if pin else None
-        return since_written(other.versions if later is None else later)
+        return since_written(news(other.versions if later is None else later))
 
-    nearby = (of_neighbour(lineages[other]) for other in neighbours if other in lineages)
-    return staleness_of(since_written(unconfirmed), nearby)
+    own = since_written(unconfirmed)
+    if _is_class(snapshot.files, context.symbol):
+        # A class that gains a member or a setting is still what its text says.
+        own = [v for v in own if v.story.scope or any("removes" in d for d in v.details)]
+    is_suspect = news(own) or _may_mismatch(snapshot.files, context)
+    found = _mismatches(snapshot, archive, context, lineage, own[-1]) if own and is_suspect else ()
+    return staleness_of(own if found else news(own), map(of_neighbour, neighbours), found)
+
+
+def _is_class(files: FileSet, symbol: Symbol) -> bool:
+    definition = find_definition(files.read(symbol.path), symbol.qualname)
+    return definition is not None and definition.kind == "class"
+
+
+def _may_mismatch(files: FileSet, context: Context) -> bool:
+    now = shape_of(files, context.symbol)
+    return now is not None and may_mismatch(context.text, now)
+
+
+def _mismatches(
+    snapshot: Snapshot, archive: Archive, context: Context, lineage: Lineage, first_change: Version
+) -> tuple[str, ...]:
+    earlier = lineage.versions[lineage.versions.index(first_change) + 1 :]
+    then = _shape_after(archive, earlier[0]) if earlier else None
+    if then is None or (now := shape_of(snapshot.files, context.symbol)) is None:
+        return ()
+    callees = neighbours_of(snapshot, context.symbol, archive.job)
+    nearby = [shape for callee in callees if (shape := shape_of(snapshot.files, callee))]
+    return mismatches(context.text, then, now, nearby)
+
+
+def _shape_after(archive: Archive, version: Version) -> Shape | None:
+    path, qualname = version.symbol
+    blobs = (c.after for c in archive.log.changes(version.commit.id) if c.path == path)
+    with suppress(MissingObject):
+        if (blob := next(blobs, None)) and (piece := archive.piece(path, blob, qualname)):
+            return archive.shape(piece)
+    return None
 
 
 def _written_in(snapshot: Snapshot, context: Context, lineage: Lineage, job: Job) -> list[Commit]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from stemma.core.job import Job
+from stemma.decisions.recency import Recency
 from stemma.decisions.records.catalog import Catalog
 from stemma.decisions.records.find import record_places
 from stemma.decisions.records.model import Record
@@ -67,6 +68,10 @@ def past_of(snapshot: Snapshot) -> Past:
     if past is None or past.history is not history:
         past = memory.past = Past(history, snapshot.cache, snapshot.workers)
     return past
+
+
+def recency(snapshot: Snapshot, job: Job) -> Recency:
+    return past_of(snapshot).recency(job)
 
 
 def _read_notes(snapshot: Snapshot, paths: list[str], job: Job) -> dict[str, FileNotes]:

@@ -1,5 +1,7 @@
 """Staleness, confidence, and confirming."""
 
+import pytest
+
 from stemma.core.job import Job
 from stemma.features.check import check
 from stemma.features.confirmations import confidence, confirmations
@@ -63,6 +65,38 @@ def test_only_the_largest_change_of_a_neighbour_counts_and_by_half(project):
     assert staleness(project) == 0
 
 
+@pytest.mark.parametrize(
+    "listing",
+    [
+        ":param amount: In cents.\n    :param int coupon: Percent.",
+        "Args:\n        amount (int): In cents.\n        coupon: Percent.",
+        "Parameters\n    ----------\n    amount : int\n        In cents.\n    coupon : int",
+    ],
+)
+def test_an_old_change_counts_only_if_the_text_is_seen_to_disagree(project, listing, monkeypatch):
+    monkeypatch.setattr("stemma.decisions.recency._COMMITS", 1)
+    monkeypatch.setattr("stemma.decisions.recency._SECONDS", 1)
+    other = "\n\ndef tax({}):\n    'The tax.'\n"
+    for parameters in ("amount, coupon", "amount, code", "amount, country"):
+        text = f"The price.\n\n    {listing}\n    "
+        project.commit("Change", shop(parameters, docstring=text) + other.format(parameters))
+    project.commit("Much later")
+    (finding,) = check(project.snapshot(), Job()).findings
+    assert finding.message == (
+        "`net_price` changed 2 times since its docstring was written (staleness 1.2). The text "
+        "still names `coupon`, which it no longer takes, and lists the parameters, but not "
+        "`country`."
+    )
+
+
+def test_a_class_that_only_grows_is_not_stale(project):
+    for members in ("a", "ab", "abc", "bc", "c"):
+        assert findings(project) == []
+        body = "".join(f"    def {name}(self): return '{name}'\n" for name in members)
+        project.commit("Change", f"#- cart.py\nclass Cart:\n    'A cart.'\n{body}")
+    assert findings(project) == [("stale-context", "cart.py", 1)]
+
+
 def test_a_change_that_was_undone_does_not_count(project):
     project.commit("Start", shop())
     project.commit("Take a coupon", shop("amount, coupon"))
@@ -105,7 +139,7 @@ def test_repeated_bugs_lower_confidence_until_someone_confirms(project):
     project.commit("Start", shop())
     for factor in (2, 3, 4):
         project.commit("Fix a crash in prices", shop(factor=factor))
-    assert (figure(), findings(project)) == (0.15, [("low-confidence", "shop.py", 0)])
+    assert (figure(), findings(project)) == (0.2, [("low-confidence", "shop.py", 0)])
     assert project.stemma("check").exit_code == 0
     project.stemma("confirm", "net_price")
     assert (figure(), findings(project)) == (0.75, [])

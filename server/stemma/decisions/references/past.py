@@ -13,6 +13,7 @@ import msgspec
 from stemma.core.job import Job
 from stemma.core.workers import Workers
 from stemma.decisions.history import History
+from stemma.decisions.recency import Recency
 from stemma.decisions.references.removals import Removal, Removals, public_names, read_removals
 from stemma.decisions.versions import Fate
 from stemma.git.patches import left_out_of_checkout, lines_with
@@ -46,6 +47,7 @@ class Past:
         self.history, self._store, self._workers = history, store, workers
         self._removals: Removals | None = None
         self._paths: PathIndex | None = None
+        self._recency: Recency | None = None
         self._reading = threading.Lock()
         self.names_at = cache(self._names_at)
 
@@ -60,6 +62,10 @@ class Past:
         """All that ever existed."""
         self._paths = self._paths or PathIndex(self.history.log(job).paths)
         return self._paths
+
+    def recency(self, job: Job) -> Recency:
+        self._recency = self._recency or Recency(self.history.log(job))
+        return self._recency
 
     @cached_property
     def not_checked_out(self) -> PathIndex:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from stemma.core.job import Job
 from stemma.core.text import counted, one_line
-from stemma.decisions.confidence import ADJUSTMENTS, WINDOW
+from stemma.decisions.confidence import ADJUSTMENTS, UNEXPLAINED, WINDOW
 from stemma.decisions.history import History
 from stemma.decisions.references.code import is_aside
 from stemma.decisions.staleness import Staleness, impact_of
@@ -15,7 +15,8 @@ from stemma.features.confirmations import confidence, confirmations
 from stemma.features.contexts import Context, contexts_in
 from stemma.features.findings import Finding, Note
 from stemma.features.snapshot import Snapshot
-from stemma.features.staleness import measure
+from stemma.features.staleness import measure, with_news
+from stemma.features.written import recency
 from stemma.syntax.files import FileSet, is_python
 from stemma.syntax.outline import Symbol, outline
 from stemma.syntax.source import Span
@@ -40,25 +41,19 @@ def low_confidences(snapshot: Snapshot, paths: Sequence[str], job: Job) -> Itera
     }
     if not functions or not isinstance(snapshot.history, History):
         return
-    for symbol, lineage in snapshot.history.lineages(list(functions), job).items():
+    suspects = set(functions)
+    if snapshot.settings.check.confidence <= UNEXPLAINED:
+        with snapshot.history.archive(job) as archive:
+            suspects = with_news(snapshot, archive, functions)
+    for symbol, lineage in snapshot.history.lineages(sorted(suspects), job).items():
         figure = confidence(snapshot, lineage, job)
         is_low = figure < snapshot.settings.check.confidence
         if is_low and not confirmations(snapshot, symbol, job, lineage):
-            yield _low(lineage, functions[symbol], figure)
+            yield _low(lineage, functions[symbol], figure, recency(snapshot, job).start)
 
 
 def _stale(files: FileSet, context: Context, staleness: Staleness) -> Finding:
-    symbol, (own, neighbour) = context.symbol, staleness
-    text = context.record.id if context.record else "its docstring"
-    if own:
-        largest = max(own, key=impact_of)
-        how = f": it {', '.join(largest.details)}" if largest.details else ""
-        what = f"`{symbol.qualname}` changed {counted(len(own), 'time')} since {text} was written"
-        cause = f"{'Most of all in' if len(own) > 1 else 'That was in'} {told(largest.commit)}{how}"
-    else:
-        assert neighbour
-        what = f"What `{symbol.qualname}` calls has changed since {text} was written"
-        cause = f"`{neighbour.symbol.qualname}` did in {told(neighbour.commit)}"
+    symbol, own, neighbour = context.symbol, staleness.own, staleness.neighbour
     notes = [Note(*place_of(files, symbol), _change(v)) for v in own[:_CHANGES_NOTED]]
     if neighbour and neighbour.symbol.path in files:
         message = f"It calls `{neighbour.symbol.qualname}`. {_change(neighbour)}"
@@ -71,22 +66,42 @@ def _stale(files: FileSet, context: Context, staleness: Staleness) -> Finding:
         path=context.path,
         span=_first_line(files, context),
         severity="information",
-        message=f"{what} (staleness {staleness.score:g}). {cause}.",
+        message=_explained(context, staleness),
         notes=tuple(notes),
         subject=f"{symbol.qualname} {context.record.id}" if context.record else symbol.qualname,
         cause=newest.commit.id,
     )
 
 
-def _low(lineage: Lineage, span: Span, figure: float) -> Finding:
-    symbol, recent = lineage.symbol, lineage.decisions[:WINDOW]
-    stated = [version for version in recent if version.story.confidence is not None][:1]
-    lowering = stated or [v for v in recent if ADJUSTMENTS.get(v.reason, 0) < 0]
-    bugs = sum(version.reason == Reason.BUG_DISCOVERY for version in recent)
+def _explained(context: Context, staleness: Staleness) -> str:
+    name, (own, neighbour, mismatches) = context.symbol.qualname, staleness
+    text = context.record.id if context.record else "its docstring"
+    since = f"since {text} was written (staleness {staleness.score:g})"
+    if not own and neighbour:
+        where = f"`{neighbour.symbol.qualname}` in {told(neighbour.commit)}"
+        return f"What `{name}` calls has changed {since}: {where}."
+    times = "once" if len(own) == 1 else f"{len(own)} times"
+    if mismatches:
+        return f"`{name}` changed {times} {since}. The text {', and '.join(mismatches[:2])}."
+    largest = max(own, key=impact_of)
+    how = f": {', '.join(largest.details[:3])}" if largest.details else ""
+    most = ", most of all" if len(own) > 1 else ","
+    return f"`{name}` changed {times} {since}{most} in {told(largest.commit)}{how}."
+
+
+def _low(lineage: Lineage, span: Span, figure: float, recent_from: int) -> Finding:
+    symbol, last = lineage.symbol, lineage.decisions[:WINDOW]
+    stated = [version for version in last if version.story.confidence is not None][:1]
+    lowering = [
+        v for v in last if ADJUSTMENTS.get(v.reason, 0) < 0 and v.commit.time >= recent_from
+    ]
+    bugs = [version for version in lowering if version.reason == Reason.BUG_DISCOVERY]
     if stated:
         why = f"{told(stated[0].commit)} says so"
     elif bugs:
-        why = f"{bugs} of its last {counted(len(recent), 'version')} fixed a bug"
+        why = (
+            f"it needed {counted(len(bugs), 'bug fix', 'bug fixes')} since {bugs[-1].commit.month}"
+        )
     else:
         why = "little is written about why it is as it is"
     return Finding(
@@ -95,9 +110,9 @@ def _low(lineage: Lineage, span: Span, figure: float) -> Finding:
         span=span,
         severity="hint",
         message=f"Confidence in `{symbol.qualname}` is {figure:g}: {why}.",
-        notes=tuple(Note(symbol.path, span, _change(version)) for version in lowering),
+        notes=tuple(Note(symbol.path, span, _change(version)) for version in [*stated, *lowering]),
         subject=symbol.qualname,
-        cause=recent[0].commit.id if recent else None,
+        cause=last[0].commit.id if last else None,
     )
 
 

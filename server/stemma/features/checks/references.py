@@ -153,9 +153,10 @@ def _reworded(mention: Mention, former: Symbol, successor: Symbol, origin: str, 
     at = parts.index(name)
     qualifiers, owners = parts[:at], former.qualname.split(".")[:-1]
     is_in_module = any(part in module_of(former.path).split(".") for part in qualifiers[:1])
-    if not former.qualname or (is_in_module and successor.path != former.path):
+    names_owner = qualifiers[len(qualifiers) - len(owners) :] == owners
+    if not former.qualname or (is_in_module and names_owner and successor.path != former.path):
         new = [now.import_name(successor.path), successor.qualname]
-    elif owners and qualifiers[-len(owners) :] == owners:
+    elif owners and names_owner:
         new = [*qualifiers[: -len(owners)], successor.qualname]
     else:
         new = [*qualifiers, successor.name]

@@ -1,0 +1,68 @@
+"""Signs that a text describes a function as it was, and not as it is."""
+
+import re
+from collections.abc import Collection
+
+from stemma.syntax.shapes import Shape
+
+_MARKED = re.compile(r"`+[~!.*]*(?:[\w.]+\.)?(\w+)(?:\([^`]*\))?`|\b(\w+_\w+)\b")
+_SPHINX_ENTRY = re.compile(r"^\s*[:@](?:param|arg)\b[^:\n]*?(\w+) ?:", re.MULTILINE)
+_LISTED_UNDER_HEADING = re.compile(
+    r"^(?P<indent> *)(?:Args|Arguments|Param(?:eter)?s):? *\r?\n(?P<rule> *-{3,}\s*\n)?"
+    r"(?P<list>(?:(?P=indent) *\S.*\n)+)",
+    re.MULTILINE,
+)
+_ENTRY = re.compile(r"^( *)[-*]* ?`*(\w+)`* ?(?:\([^)\n]*\))? ?[:-]", re.MULTILINE)
+_RAISES = re.compile(r"^\s*(?::raises?\b|Raises:?\s*$)", re.MULTILINE)
+_UNLISTED = frozenset({"self", "cls", "args", "kwargs"})
+
+
+def may_mismatch(text: str, now: Shape) -> bool:
+    """Whether the text's lists disagree with the code, whatever the reason. Needs no history."""
+    listed, parameters, words = _listed(text), _parameters(now), _words(text)
+    lacks_exceptions = _RAISES.search(text) and now.raises - words
+    return bool(
+        (listed and (listed - parameters - _UNLISTED or parameters - words)) or lacks_exceptions
+    )
+
+
+def mismatches(text: str, then: Shape, now: Shape, nearby: Collection[Shape]) -> tuple[str, ...]:
+    """Each as the end of a sentence that starts with the text. `nearby` is what it calls."""
+    words, listed = _words(text), _listed(text)
+    as_code = {marked or snake_case for marked, snake_case in _MARKED.findall(text)}
+    old, new = _parameters(then), _parameters(now)
+    in_use = {name for shape in (now, *nearby) for name in (*shape.names, *shape.raises)}
+    takes_any = any(name.startswith("**") for name in now.parameters)
+    signs = {
+        "still names {}, which it no longer takes": (
+            set() if takes_any else (old - new) & (listed | as_code - in_use)
+        ),
+        "lists the parameters, but not {}": new - old - words if listed & old else set(),
+        "still names {}, which it no longer raises": then.raises & words - in_use,
+        "lists the exceptions, but not {}": (
+            now.raises - then.raises - words if _RAISES.search(text) else set()
+        ),
+    }
+    return tuple(
+        sign.format(", ".join(f"`{name}`" for name in sorted(names)))
+        for sign, names in signs.items()
+        if names
+    )
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))
+
+
+def _parameters(shape: Shape) -> set[str]:
+    names = (name.lstrip("*") for name in shape.parameters)
+    return {name for name in names if not name.startswith("_")} - _UNLISTED
+
+
+def _listed(text: str) -> set[str]:
+    """The parameters that a docstring lists, in the style of Sphinx, Google or NumPy."""
+    names = set(_SPHINX_ENTRY.findall(text))
+    for section in _LISTED_UNDER_HEADING.finditer(text):
+        entries = _ENTRY.findall(section["list"])
+        names.update(name for indent, name in entries if indent == entries[0][0])
+    return names
