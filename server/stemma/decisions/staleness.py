@@ -44,6 +44,10 @@ def impact_of(version: Version) -> float:
     return SCOPES[version.scope] * REASONS.get(version.reason, 1.0)
 
 
+def takes_away(version: Version) -> bool:
+    return any(detail.startswith("removes") for detail in version.details)
+
+
 def after_behaviour(lineage: Lineage, behaviours: Collection[str]) -> list[Version] | None:
     """The versions since the symbol last had one of these fingerprints. None if it never did."""
     later = list(takewhile(lambda version: version.behaviour not in behaviours, lineage.versions))
@@ -57,6 +61,6 @@ def _lasting(versions: Sequence[Version]) -> tuple[Version, ...]:
         version
         for version in versions
         if version.change == "behaviour"
-        and not version.only_members
+        and (not version.only_members or takes_away(version))
         and not any(other and other.id in ids for other in (version.reverts, version.reverted_by))
     )

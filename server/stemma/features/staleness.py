@@ -9,7 +9,7 @@ from stemma.decisions.history import History
 from stemma.decisions.lineage.archive import Archive
 from stemma.decisions.mismatches import may_mismatch, mismatches
 from stemma.decisions.references.code import is_aside
-from stemma.decisions.staleness import Staleness, after_behaviour, staleness_of
+from stemma.decisions.staleness import Staleness, after_behaviour, staleness_of, takes_away
 from stemma.decisions.versions import Lineage, Version
 from stemma.features.confirmations import confirmed
 from stemma.features.contexts import Context, contexts_in, neighbours_of, shape_of
@@ -112,7 +112,7 @@ def _staleness(
     own = since_written(unconfirmed)
     if _is_class(snapshot.files, context.symbol):
         # A class that gains a member or a setting is still what its text says.
-        own = [v for v in own if v.story.scope or any("removes" in d for d in v.details)]
+        own = [v for v in own if v.story.scope or takes_away(v)]
     is_suspect = news(own) or _may_mismatch(snapshot.files, context)
     found = _mismatches(snapshot, archive, context, lineage, own[-1]) if own and is_suspect else ()
     return staleness_of(own if found else news(own), map(of_neighbour, neighbours), found)
