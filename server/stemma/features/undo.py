@@ -73,7 +73,9 @@ def plan_undo(snapshot: Snapshot, id: str | None = None) -> Undo:
         if before is None:
             created.append(path)
         else:
-            edits.append(FileEdit(path, current, current.with_text(before.text)))
+            is_gone = path not in snapshot.files and not (snapshot.root / path).exists()
+            restored = current.with_text(before.text)
+            edits.append(FileEdit(path, None if is_gone else current, restored))
     return Undo(entry, tuple(edits), tuple(created))
 
 

@@ -46,7 +46,7 @@ class Attempt:
 
     @cached_property
     def overlay(self) -> Overlay:
-        return {path: _encoded(source) for path, source in self.sources.items()}
+        return {path: source.saved() if source else None for path, source in self.sources.items()}
 
     @property
     def two_way(self) -> set[str]:
@@ -97,7 +97,7 @@ class Attempt:
 
     def _tests(self, lab: Lab) -> Overlay:
         changed = [path for path in self.parents.sides.python_paths if path in lab.test_code]
-        return {path: _encoded(self.files.read(path)) for path in changed if path in self.files}
+        return {path: self.files.read(path).saved() for path in changed if path in self.files}
 
     def _flaws(self) -> Iterator[Objection]:
         merged = Names(self.files)
@@ -133,7 +133,3 @@ def _depends_on(target: Target, disputed: Symbol) -> bool:
         )
         for symbol in (target.symbol, *target.causes)
     )
-
-
-def _encoded(source: Source | None) -> bytes | None:
-    return source.bom + source.text.encode(source.encoding, "replace") if source else None

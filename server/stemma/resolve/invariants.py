@@ -1,17 +1,18 @@
 """What was observed of a merge, as a pytest and Hypothesis file that is worth keeping."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from stemma.resolve.checks.evidence import Check
 from stemma.resolve.checks.lab import Lab
 from stemma.resolve.checks.observations import MERGE, PARENTS, fields, fits
+from stemma.resolve.listing import as_module
 from stemma.resolve.properties import OUTCOME_HELPER, property_test
 from stemma.resolve.result import Result
 from stemma.resolve.sides import SIDES, Sides
 from stemma.verify.differential import Row, regression_test
 from stemma.verify.differential.regression import RegressionTest
+from stemma.verify.testing import NoPytest, Selection, run_tests
 
 _INTRODUCTION = """\
 Invariants of a merge.
@@ -24,38 +25,45 @@ _MOST_NAMED_FILES = 8
 
 def invariants_file(result: Result, sides: Sides, lab: Lab) -> str:
     """Empty if nothing was observed. The tests of a refuted function fail until it is mended."""
-    checks, suite = result.evidence.checks, result.evidence.suite
+    checks = result.evidence.checks
     tests = [test for check in checks for test in _examples(check)]
     tests += [test for one in result.unsettled if one.row for test in _claims(one.row)]
-    properties = list(filter(None, (property_test(check, sides) for check in checks)))
-    tests += [OUTCOME_HELPER, *properties] if properties else []
     tests += result.evidence.proposed
-    changed = [
-        path for path in sides.python_paths if any(id.startswith(path) for id in suite.passed)
-    ]
-    named = "".join(f"    {path}\n" for path in changed[:_MOST_NAMED_FILES])
-    also = f"\nThe tests that the sides added or changed hold too:\n{named}" if named else ""
-    return (
-        as_module(tests, _INTRODUCTION + also.replace("\\", "/").replace('"', "'")) if tests else ""
-    )
+    if properties := _holding(lab, result, [property_test(check, sides) for check in checks]):
+        tests += [OUTCOME_HELPER, *properties]
+    return as_module(tests, _INTRODUCTION + _own_tests(result, sides)) if tests else ""
 
 
 def disputed_tests(row: Row) -> str:
     return as_module(_claims(row), "What each side says of the disputed input.\n")
 
 
-def as_module(tests: Iterable[RegressionTest], docstring: str) -> str:
-    distinct = list({test.text: test for test in tests}.values())
-    lines = {line for test in distinct for line in test.imports}
-    imports = "\n".join(sorted(lines, key=lambda line: (line.startswith("from"), line)))
-    taken: Counter[str] = Counter()
+def _holding(
+    lab: Lab, result: Result, properties: list[RegressionTest | None]
+) -> list[RegressionTest]:
+    """Those that pass in the project's interpreter, which may have no Hypothesis."""
+    files = {f"test_merge_property_{n}.py": test for n, test in enumerate(properties) if test}
+    overlay = {one.path: one.source.saved() if one.source else None for one in result.settled}
+    overlay |= {
+        path: as_module([OUTCOME_HELPER, test], "").encode() for path, test in files.items()
+    }
+    if not files:
+        return []
+    try:
+        report = run_tests(lab.sandbox, Selection(tuple(files)), lab.job, lab.seconds, overlay)
+    except NoPytest:
+        return []
+    passed = {id.partition("::")[0] for id, one in report.outcomes.items() if one.has_passed}
+    return [test for path, test in files.items() if path in passed]
 
-    def numbered(header: re.Match[str]) -> str:
-        taken[header[1]] += 1
-        return header[0] if taken[header[1]] == 1 else f"def {header[1]}_{taken[header[1]]}("
 
-    bodies = [re.sub(r"(?m)^def (test\w*)\(", numbered, test.text) for test in distinct]
-    return "\n\n".join([f'"""{docstring}"""\n\n{imports}\n', *bodies])
+def _own_tests(result: Result, sides: Sides) -> str:
+    passed = {id.partition("::")[0] for id in result.evidence.suite.passed}
+    paths = [
+        path for path in sides.python_paths if path in passed and re.fullmatch(r"[\w./-]+", path)
+    ]
+    named = "".join(f"    {path}\n" for path in paths[:_MOST_NAMED_FILES])
+    return named and f"\nThe tests that the sides added or changed are invariants too:\n{named}"
 
 
 def _examples(check: Check) -> Iterator[RegressionTest]:

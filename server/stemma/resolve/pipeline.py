@@ -10,6 +10,7 @@ from stemma.resolve.checks.evidence import Evidence, Objection
 from stemma.resolve.checks.lab import Lab
 from stemma.resolve.checks.observations import PARENTS
 from stemma.resolve.drafts import Draft, drafts_for, place
+from stemma.resolve.proposals import Proposals, propose
 from stemma.resolve.result import Result, Settled, Unsettled
 from stemma.resolve.sides import with_sources
 from stemma.resolve.static import Parents, interference
@@ -29,7 +30,12 @@ def resolve(
     drafts = drafts_for(parents, merges, disabled)
     held = {path: Unsettled(path, reason) for path, reason in obstacles.items()}
     held |= {d.path: _contradiction(lab, parents, d) for d in drafts.values() if not d.orders}
+    if proposals := _proposals(lab, parents, drafts):
+        lab = lab and proposals.added_to(lab)
     attempt, evidence = _best(Attempt(parents, drafts, (), set(held), job), lab)
+    if proposals:
+        evidence.proposed = [test for tests in proposals.tests.values() for test in tests]
+        evidence.notes += proposals.notes
     has_gaps = bool(held)
     objections = []
     for objection in evidence.objections:
@@ -58,6 +64,20 @@ def resolve(
     return Result(
         settled, conflicted, interference(parents, final, clean, job), objections, evidence
     )
+
+
+def _proposals(lab: Lab | None, parents: Parents, drafts: Mapping[str, Draft]) -> Proposals | None:
+    symbols = [s for d in drafts.values() if d.orders for s in _disputed_functions(parents, d)]
+    if not (lab and lab.model and symbols):
+        return None
+    names = ", ".join(symbol.qualname for symbol in symbols)
+    lab.tell(f"Sending the signature and both diffs of {names} to {lab.model.destination}.")
+    return propose(lab.model, lab.for_share(0.4), parents, symbols)
+
+
+def _disputed_functions(parents: Parents, draft: Draft) -> list[Symbol]:
+    symbols = dict.fromkeys(Symbol(draft.path, conflict.symbol) for conflict in draft.disputes)
+    return [s for s in symbols if all(parents.names[v].binding(*s) for v in PARENTS)]
 
 
 def _best(attempt: Attempt, lab: Lab | None) -> tuple[Attempt, Evidence]:
@@ -96,8 +116,7 @@ def _contradiction(lab: Lab | None, parents: Parents, draft: Draft) -> Unsettled
         return Unsettled(draft.path, "One side deleted the file, and the other changed it.")
     names = dict.fromkeys(conflict.symbol for conflict in draft.disputes)
     reason = f"The edits of {', '.join(map(place, names))} cannot all be combined."
-    symbols = [Symbol(draft.path, name) for name in names]
-    functions = [s for s in symbols if all(parents.names[v].binding(*s) for v in PARENTS)]
+    functions = _disputed_functions(parents, draft)
     row = _disagreement(lab.for_share(0.15), functions) if lab and functions else None
     return Unsettled(draft.path, reason, draft.disputes, row)
 

@@ -39,5 +39,10 @@ class Result:
     evidence: Evidence
 
     @property
+    def has_observations(self) -> bool:
+        rows = [one.row for one in self.unsettled] + [one.row for one in self.objections]
+        return any(rows) or any(check.examples for check in self.evidence.checks)
+
+    @property
     def is_sound(self) -> bool:
         return not (self.unsettled or self.interference or self.objections)

@@ -76,6 +76,13 @@ class Source:
         """The file's bytes. Raises UnicodeEncodeError if its encoding cannot hold the text."""
         return self.bom + self.text.encode(self.encoding)
 
+    def saved(self) -> bytes:
+        """The bytes for Python to run. A buffer is plain text, whatever its coding cookie says."""
+        declared = Source.decode(self.data[:400].decode("ascii", "ignore").encode()).encoding
+        return self.bom + self.text.encode(
+            declared if declared != "utf-8" else self.encoding, "replace"
+        )
+
     def with_text(self, text: str) -> "Source":
         return Source(text, self.encoding, self.bom)
 

@@ -54,9 +54,10 @@ def command(
     with open_session() as (snapshot, job):
         may_run = trust or invariants or is_trusted(snapshot.root)
         leave = require_trust(snapshot.root, for_this_run=trust) if may_run else None
-        report = resolve_merge(snapshot, Request(leave, began, budget, python), job)
+        request = Request(leave, began, lambda text: say(text, err=True), budget, python)
+        report = resolve_merge(snapshot, request, job)
         nodes = keeping.keep_conflict_nodes(snapshot, report)
-        kept = keeping.write_invariants(report, invariants) if invariants else False
+        kept = keeping.write_invariants(report, invariants, job) if invariants else False
     is_applied = apply and bool(report.edits)
     if is_applied:
         keeping.apply_on_disk(snapshot, report)

@@ -32,8 +32,8 @@ def _known(_snapshot: Snapshot, _job: Job) -> dict[str, list[Broken]]:
     return {}
 
 
-def _parents(snapshot: Snapshot, _job: Job) -> Parents | None:
-    merging = merging_if_any(snapshot)
+def _parents(snapshot: Snapshot, job: Job) -> Parents | None:
+    merging = snapshot.derived(merging_if_any, job)
     return Parents(python_sides(snapshot, merging)) if merging else None
 
 

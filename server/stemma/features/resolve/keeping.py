@@ -1,21 +1,29 @@
 """What outlasts a run: the applied files, conflict nodes in the log, and invariants."""
 
 import hashlib
+import itertools
 import json
+import posixpath
+import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from stemma.core.atomic import write_atomically
+from stemma.core.job import Job
 from stemma.features.resolve.run import Report
 from stemma.features.resolve.wording import outcomes
 from stemma.features.snapshot import Snapshot
 from stemma.features.undo import apply_edits, open_log
 from stemma.resolve.checks.observations import PARENTS
 from stemma.resolve.invariants import disputed_tests, invariants_file
+from stemma.syntax.edits import FileEdit
 from stemma.syntax.outline import find_definition
+from stemma.syntax.source import Source
 from stemma.verify.differential import Row
 
 _KIND = "conflict"
+_TRIAL_SECONDS = 30
 
 
 def apply_on_disk(snapshot: Snapshot, report: Report) -> None:
@@ -28,15 +36,29 @@ def delete_emptied(snapshot: Snapshot, report: Report) -> None:
         (snapshot.root / path).unlink(missing_ok=True)
 
 
-def write_invariants(report: Report, file: Path) -> bool:
+def write_invariants(report: Report, file: Path, job: Job) -> bool:
     """False if nothing was observed."""
-    if text := invariants_of(report):
+    if text := _invariants(report, job):
         write_atomically(file, text.encode(errors="replace"))
     return bool(text)
 
 
-def invariants_of(report: Report) -> str:
-    return invariants_file(report.result, report.sides, report.lab) if report.lab else ""
+def invariants_edits(report: Report, job: Job) -> list[FileEdit]:
+    """A new file beside the project's tests."""
+    if not (report.lab and (text := _invariants(report, job))):
+        return []
+    folder = min(map(posixpath.dirname, report.lab.test_files), key=len, default="")
+    stem = posixpath.join(folder, f"test_merge_{report.merging.theirs[:8]}")
+    names = (f"{stem}_{n}.py" if n else f"{stem}.py" for n in itertools.count())
+    path = next(name for name in names if not (report.sides.files.root / name).exists())
+    return [FileEdit(path, None, Source(text))]
+
+
+def _invariants(report: Report, job: Job) -> str:
+    if report.lab is None:
+        return ""
+    lab = replace(report.lab, job=job, deadline=time.monotonic() + _TRIAL_SECONDS)
+    return invariants_file(report.result, report.sides, lab)
 
 
 def keep_conflict_nodes(snapshot: Snapshot, report: Report) -> list[str]:

@@ -1,7 +1,7 @@
 """The whole pipeline on a snapshot. It changes no file of the project."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from stemma.core.job import Job
@@ -20,8 +20,10 @@ from stemma.resolve.sides import Sides
 from stemma.resolve.static import Parents
 from stemma.syntax.edits import FileEdit
 from stemma.syntax.source import Source
+from stemma.synthesis.models import model_for
 from stemma.verify.trust import Trust
 
+BUDGET_SECONDS = 60
 _RESERVE = 0.12
 """The share of the budget that is kept for ending the workers and for a last replay."""
 
@@ -31,7 +33,8 @@ class Request(NamedTuple):
     """Without it, nothing is run."""
     began: float
     """On the clock of `time.monotonic`."""
-    seconds: float
+    tell: Callable[[str], None]
+    seconds: float = BUDGET_SECONDS
     python: str | None = None
 
 
@@ -82,6 +85,8 @@ def _lab(snapshot: Snapshot, sides: Sides, request: Request, job: Job) -> Lab | 
         test_files=collected_files(files, conventions_of(files)),
         test_code=paths_of_tests(files),
         job=job,
+        model=model_for(snapshot.settings.model),
+        tell=request.tell,
         deadline=request.began + request.seconds * (1 - _RESERVE),
     )
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from stemma.core.errors import StemmaError
+from stemma.core.job import Job
 from stemma.features.snapshot import Snapshot
 from stemma.git.merging import operation
 from stemma.git.objects import BlobReader, blobs_at
@@ -43,7 +44,7 @@ def find_merging(snapshot: Snapshot) -> Merging:
     )
 
 
-def merging_if_any(snapshot: Snapshot) -> Merging | None:
+def merging_if_any(snapshot: Snapshot, _job: Job) -> Merging | None:
     """Cheap enough for every keystroke: outside a merge it runs no git."""
     if isinstance(history := snapshot.history, StemmaError):
         return None
@@ -123,7 +124,6 @@ def _read(
 def _was_edited(snapshot: Snapshot, path: str, blobs: Mapping[str, str]) -> bool:
     if path not in blobs:
         return False
-    source = snapshot.files.read(path)
-    data = source.bom + source.text.encode(source.encoding, "replace")
+    data = snapshot.files.read(path).saved()
     digest = hashlib.sha1 if len(blobs[path]) == 40 else hashlib.sha256
     return digest(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest() != blobs[path]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from stemma.core.text import counted, one_line
+from stemma.core.text import counted, one_line, printable
 from stemma.features.resolve.run import Report
 from stemma.resolve.checks.evidence import Check, Evidence
 from stemma.resolve.checks.observations import OTHER_ORDER
@@ -43,6 +43,14 @@ def conclusion(report: Report) -> str:
     left += [counted(troubles, "case") + " of interference"] * bool(troubles)
     done = f"{counted(len(result.settled), 'file')} resolved. " * bool(result.settled)
     return done + (f"Left: {' and '.join(left)}." if left else "No interference was found.")
+
+
+def page(report: Report) -> str:
+    """The evidence and then the diff, which `git apply` still reads."""
+    lines = [conclusion(report), "", *describe(report)]
+    return (
+        "".join(f"# {printable(line)}".rstrip() + "\n" for line in lines) + "\n" + diff_of(report)
+    )
 
 
 def diff_of(report: Report) -> str:
@@ -109,6 +117,7 @@ def _evidence(evidence: Evidence) -> Iterator[str]:
     told += [f"{len(suite.objections)} fail"] * bool(suite.objections)
     told += [f"{suite.excused} fail on a side too, or only at times"] * bool(suite.excused)
     yield f"Tests: {'; '.join(filter(None, [*told, suite.note])) or 'none ran'}"
+    yield from evidence.notes
     if not evidence.checks:
         yield "No function is reached by the changes of both sides."
     for is_unchecked in (False, True):
@@ -126,8 +135,9 @@ def _verdict(check: Check) -> str:
     told = [f"tested on {counted(check.inputs, 'input')}"]
     if check.status == "proved":
         told.insert(0, "proved to keep each side's change")
-    if check.slowdown:
-        told.append(f"{check.slowdown:.1f} times the slower side's time")
+    if all(check.seconds):
+        merge, side = (1000 * seconds for seconds in check.seconds)
+        told.append(f"{merge:.0f} ms against {side:.0f} ms on the slower side")
     if check.unstable:
         told.append(f"{', '.join(check.unstable[:4])} not compared, as it varies by itself")
     return "; ".join(told)

@@ -36,8 +36,8 @@ class Check:
     objection: Objection | None = None
     unstable: tuple[str, ...] = ()
     """Fields that vary from run to run, and were not compared."""
-    slowdown: float | None = None
-    """The merge's processor time over that of the slower side."""
+    seconds: tuple[float, float] = (0, 0)
+    """The processor time of the merge, and of the slower side."""
     shown: frozenset[Side] = frozenset()
     """The sides whose change was seen in the merge."""
     examples: tuple[Row, ...] = ()

@@ -21,8 +21,17 @@ _NOTICEABLE_SECONDS = 0.05
 
 
 def check(lab: Lab, versions: Versions, target: Target, seen: Seen) -> Check:
+    first = _check(lab, versions, target, seen, like=MERGE)
+    if first.status != "unchecked" or not (first.function and first.function.guesses):
+        return first
+    # Types are guessed by what works, and in a broken merge nothing does.
+    second = _check(lab, versions, target, seen, like=target.author or "ours")
+    return first if second.status == "unchecked" else second
+
+
+def _check(lab: Lab, versions: Versions, target: Target, seen: Seen, like: str) -> Check:
     try:
-        function = versions.function(target.symbol, seen, MERGE, lab.seconds / 2, target.origins)
+        function = versions.function(target.symbol, seen, like, lab.seconds / 2, target.origins)
     except CannotRun as error:
         return Check(target, "unchecked", error.reason)
     if all(side in function.missing for side in SIDES):
@@ -34,7 +43,6 @@ def check(lab: Lab, versions: Versions, target: Target, seen: Seen) -> Check:
     if plainer := [plain for row in filter(oracle.objection, rows) for plain in _plainer(row)]:
         rows += function.run(plainer[: 4 * _MOST_REPLAYS], lab.seconds / 3)
         oracle = Oracle(rows, target.author, is_part=target.is_part)
-    slowdown = _slowdown(oracle.rows)
     objection = _objection(lab, function, target, oracle) or _too_slow(lab, function, target, rows)
     ran = sum(map(_is_compared, oracle.rows))
     checked = Check(
@@ -43,7 +51,7 @@ def check(lab: Lab, versions: Versions, target: Target, seen: Seen) -> Check:
         inputs=ran,
         objection=objection,
         unstable=tuple(sorted(found.unstable)),
-        slowdown=slowdown,
+        seconds=_seconds(oracle.rows),
         shown=frozenset(filter(oracle.shows, SIDES)),
         examples=tuple(_examples(oracle)),
         is_strict=oracle.is_strict,
@@ -51,9 +59,13 @@ def check(lab: Lab, versions: Versions, target: Target, seen: Seen) -> Check:
     )
     if objection or ran:
         return checked
-    return replace(
-        checked, status="unchecked", note=found.obstacle or "no input could be run in time"
+    failed = (f"`{row.input}` {row.outcomes[MERGE]}" for row in rows)
+    note = (
+        next(failed, "no input could be run in time")
+        if not found.ran
+        else "no side takes its inputs"
     )
+    return replace(checked, status="unchecked", note=note)
 
 
 def disagreement(lab: Lab, versions: Versions, symbol: Symbol) -> Row | None:
@@ -142,11 +154,6 @@ def _seconds(rows: Sequence[Row]) -> tuple[float, float]:
     return merge, max(sides)
 
 
-def _slowdown(rows: Sequence[Row]) -> float | None:
-    merge, side = _seconds(rows)
-    return merge / side if side else None
-
-
 def _too_slow(lab: Lab, function: Function, target: Target, rows: list[Row]) -> Objection | None:
     def is_gross(rows: Sequence[Row]) -> bool:
         merge, side = _seconds(rows)
@@ -158,7 +165,9 @@ def _too_slow(lab: Lab, function: Function, target: Target, rows: list[Row]) -> 
     again = function.run([row.input for row in worst], max(lab.seconds, _REPLAY_SECONDS))
     if not is_gross(again):
         return None
-    reason = f"The merge takes {_slowdown(again) or 0:.0f} times as long as the slower side"
+    reason = "The merge takes {:.3f} s where the slower side takes {:.3f} s".format(
+        *_seconds(again)
+    )
     paths = frozenset(symbol.path for symbol in (target.symbol, *target.causes))
     return Objection(str(target.symbol), reason, paths, again[0])
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from stemma.core.job import Job
 from stemma.graph.model import CallGraph
 from stemma.syntax.files import FileSet
+from stemma.synthesis.models import Model
 from stemma.verify.sandbox import Overlay, Sandbox
 
 
@@ -22,6 +23,9 @@ class Lab:
     job: Job
     deadline: float
     """On the clock of `time.monotonic`."""
+    model: Model | None = None
+    tell: Callable[[str], None] = lambda _: None
+    """For what the user must know before it happens."""
     inputs: int = 100
 
     @property

@@ -18,6 +18,7 @@ def recombine(base: Source, ours: Source, theirs: Source) -> list[Source]:
         orders = [combine(before, one, other), combine(before, other, one)]
     except (Clash, RecursionError):
         return []
-    distinct = {part.tokens: part for part in reversed(orders)}
-    results = [write(part, like=ours) for part in reversed(distinct.values())]
-    return [result for result in results if not parse(result).has_error]
+    first, second = (write(part, like=ours) for part in orders)
+    results = [first] if read(first).same(read(second)) else [first, second]
+    # With one order broken, nothing would show whether the order matters.
+    return [] if any(parse(result).has_error for result in results) else results

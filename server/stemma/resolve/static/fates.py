@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
+from itertools import zip_longest
 from typing import NamedTuple
 
 from stemma.resolve.static.names import Names
-from stemma.resolve.static.scopes import Binding, Scope, tokens_of
+from stemma.resolve.static.scopes import Binding, tokens_of
 from stemma.syntax.outline import Symbol
 
 _RENAMED = 0.65
@@ -14,6 +15,7 @@ _MOVED = 0.5
 _UNCHANGED = 0.9
 _MARGIN = 0.02
 _LONGEST_COMPARED = 600
+_PUNCTUATION = frozenset({*"()[],:.", "def"})
 
 
 class Fate(NamedTuple):
@@ -89,22 +91,23 @@ def _likeliest(old: Binding, candidates: Iterable[Binding], least: float) -> Fat
 
 
 def _likeness(old: Binding, new: Binding) -> float:
-    before, after = _anonymous(old), _anonymous(new)
     if old.body:
-        return _ratio(before, after)
+        return _ratio(_anonymous(old), _anonymous(new))
+    pairs = zip_longest(tokens_of(old.statement), tokens_of(new.statement))
+    is_same = all(pair[0] == pair[1] or pair == (old.name, new.name) for pair in pairs)
     if old.name == new.name:
-        return 1 if before == after else _MOVED
+        return 1 if is_same else _MOVED
     # A variable says too little about itself, so it must also be used in the same way.
-    uses = _neighbours(old.owner, old.name)
-    alike = len(uses & _neighbours(new.owner, new.name)) / len(uses)
-    return 0 if alike < 0.5 else (_UNCHANGED if before == after else 0.5) + alike / 10
+    uses = _neighbours(old)
+    alike = len(uses & _neighbours(new)) / len(uses)
+    return 0 if alike < 0.5 else (_UNCHANGED if is_same else 0.5) + alike / 10
 
 
-def _anonymous(binding: Binding) -> list[str]:
-    tokens = ["_" if token == binding.name else token for token in tokens_of(binding.statement)]
-    # Punctuation would make any two short functions look alike.
-    is_long = binding.body is not None
-    return [t for t in tokens if not (is_long and t in "()[],:.->def")][:_LONGEST_COMPARED]
+def _anonymous(definition: Binding) -> list[str]:
+    """Without punctuation, which would make any two short functions look alike."""
+    tokens = tokens_of(definition.statement, only_behaviour=True)
+    words = ["_" if t == definition.name else t for t in tokens if t not in _PUNCTUATION]
+    return words[:_LONGEST_COMPARED]
 
 
 def _ratio(one: Sequence[str], other: Sequence[str]) -> float:
@@ -112,7 +115,9 @@ def _ratio(one: Sequence[str], other: Sequence[str]) -> float:
     return matcher.ratio() if matcher.quick_ratio() >= _MOVED else 0
 
 
-def _neighbours(scope: Scope, name: str) -> set[tuple[int, str]]:
-    tokens = ["", *tokens_of(scope.node), ""]
-    places = [index for index, token in enumerate(tokens) if token == name]
+def _neighbours(variable: Binding) -> set[tuple[int, str]]:
+    tokens = ["", *tokens_of(variable.owner.node), ""]
+    places = [index for index, token in enumerate(tokens) if token == variable.name]
+    if variable.kind == "attribute":
+        places = [index for index in places if tokens[index - 1] == "."]
     return {(step, tokens[index + step]) for index in places for step in (-1, 1)} or {(0, "")}

@@ -1,0 +1,28 @@
+from tests.support.merges import FEE, RENAME, diverge
+
+
+async def test_interference_is_a_diagnostic_with_a_repair_and_needs_no_trust(project, editor):
+    diverge(project, *RENAME)
+    (diagnostic,) = await editor.diagnostics("labels.py")
+    assert diagnostic.code == "merge-renamed-name"
+    assert editor.text_in("labels.py", diagnostic.range) == "price"
+    assert diagnostic.related_information[0].location.uri == project.uri("pricing.py")
+    actions = await editor.actions("labels.py", "price(")
+    assert "Resolve and verify" in actions
+    await editor.apply(actions["Use `retail`"])
+    assert "pricing.retail(cost)" in editor.buffers["labels.py"]
+    await editor.diagnostics("labels.py", until=lambda found: not found)
+    assert not editor.questions
+
+
+async def test_the_diff_and_its_evidence_are_shown_before_anything_is_applied(project, editor):
+    diverge(project, *FEE)
+    await editor.diagnostics("fees.py")
+    action = (await editor.actions("fees.py", "max("))["Resolve and verify"]
+    editor.answers = ["Run once", "Apply"]
+    page = await editor.page(action)
+    assert "# fees.py: synthesized" in page
+    assert "+    return min(max(cents // 50, 30), 500)" in page
+    await editor.until(lambda: "<<<<<<<" not in editor.buffers["fees.py"])
+    assert editor.questions[-1].message.startswith("1 file resolved")
+    assert "<<<<<<<" in project.read("fees.py")

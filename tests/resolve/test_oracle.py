@@ -1,0 +1,97 @@
+"""The rules over outcomes, on functions that run in this process."""
+
+from itertools import product
+
+import msgspec
+import pytest
+
+from stemma.resolve.checks.oracle import Oracle
+from stemma.verify.differential import Input, Outcome, Row
+from stemma.verify.differential.inputs import step_of
+from stemma.verify.differential.outcomes import Tree
+from stemma.verify.differential.shapes import Parameter, Shape, Signature
+from stemma.verify.worker.observe import observe
+
+VERSIONS = ("base", "ours", "theirs", "merge", "other order")
+SIGNATURE = Signature("f", tuple(Parameter(name, Shape("int")) for name in "xy"))
+
+
+def refuse():
+    raise ValueError("refused")
+
+
+def outcome(expression, x, y):
+    if expression is None:
+        return Outcome("unfit")
+    try:
+        value = eval(expression, {"x": x, "y": y, "refuse": refuse})
+    except Exception as error:
+        is_deliberate = isinstance(error, ValueError)
+        return Outcome("raised", error=type(error).__name__, is_deliberate=is_deliberate)
+    return Outcome("returned", msgspec.convert(observe(value), Tree))
+
+
+def oracle_for(*expressions, author=None, is_part=False):
+    rows = [
+        Row(
+            Input((step_of(SIGNATURE, [str(x), str(y)]),)),
+            {name: outcome(e, x, y) for name, e in zip(VERSIONS, expressions, strict=False)},
+        )
+        for x, y in product([-7, -1, 0, 1, 2, 9, 50, 100, 333], repeat=2)
+    ]
+    return Oracle(rows, author, is_part=is_part)
+
+
+def objection(*expressions, **options):
+    oracle = oracle_for(*expressions, **options)
+    return next(filter(None, map(oracle.objection, oracle.rows)), None)
+
+
+@pytest.mark.parametrize(
+    "versions",
+    [
+        ("x > 100", "x >= 100", "x > 50", "x >= 50"),
+        ("5", "5 + x", "5 - y", "5 + x - y"),
+        ("x", "x + 3 * (x > 1)", "x + 3 * (y > 1)", "x + 3 * (x > 1) + 3 * (y > 1)"),
+        ("x * 19 // 10", "x * 21 // 10", "(x + 5) * 19 // 10", "(x + 5) * 21 // 10"),
+        ("{'a': x}", "{'a': x, 'b': 1}", "{'a': -x}", "{'a': -x, 'b': 1}"),
+        ("{'a': x}", "{'b': x}", "{'a': x + 1}", "{'b': x + 1}"),
+        ("[x, y]", "[y, x]", "[2 * x, 2 * y]", "[2 * y, 2 * x]"),
+        ("x / 10", "x / 10 + y / 3", "x / 10 - 0.7", "x / 10 - 0.7 + y / 3"),
+    ],
+)
+def test_changes_that_add_up_are_accepted(versions):
+    assert objection(*versions) is None
+
+
+@pytest.mark.parametrize(
+    ("versions", "reason"),
+    [
+        (("x", "x + 1", "1 + x", "x + 2"), "alike"),
+        (("x > 5", "x > 5 or y < 0", "x > 5 and x != 9", "y < 0 or x > 5 and x != 9"), "loses"),
+        (("x", "x * 100 // 100", "x + 5", "(x * 100 + 5) // 100"), "loses"),
+        (("{'a': x}", "{'a': x, 'b': 1}", "{'a': -x}", "{'a': -x, 'b': 2}"), "Only ours"),
+        ((*["x or refuse()"] * 3, "x"), "changes no outcome"),
+        (("x", "x + 1", "x + 2 * y", "z"), "fails where"),
+        (("x", "x + 999", "refuse()", "x + 999"), "hides"),
+    ],
+)
+def test_a_merge_that_loses_or_distorts_a_change_is_refuted(versions, reason):
+    assert reason in objection(*versions)
+
+
+def test_a_new_function_must_behave_as_on_its_side_unless_older_code_answers_for_it():
+    versions = None, None, "x >= 50", "x * 100 >= 50"
+    assert "Only theirs has this" in objection(*versions, author="theirs")
+    assert objection(*versions, author="theirs", is_part=True) is None
+    assert objection(None, None, "1 // x", "1 // x if x else 0", author="theirs") is None
+
+
+def test_orders_may_not_disagree_where_the_sides_leave_it_open():
+    oracle = oracle_for("x", "2 * x", "x + y", "2 * x + y", "2 * (x + y)")
+    assert any(map(oracle.depends_on_order, oracle.rows))
+    floor, cap = "max({}, 1)", "min({}, 50)"
+    orders = cap.format(floor.format("x")), floor.format(cap.format("x"))
+    oracle = oracle_for("x", floor.format("x"), cap.format("x"), *orders)
+    assert not any(map(oracle.depends_on_order, oracle.rows))
+    assert oracle.shows("ours") and oracle.shows("theirs")
