@@ -24,7 +24,7 @@ from stemma.decisions.stories.telling import story_of
 from stemma.decisions.versions import Fate, Lineage, Story
 from stemma.git.commit import Commit
 from stemma.git.forge import find_forge
-from stemma.git.log import Log, log_stamp
+from stemma.git.log import Log, log_stamp, partial_fetches
 from stemma.git.objects import BlobReader, MissingObject, blame, blobs_at, python_files_with
 from stemma.git.repository import Repository
 from stemma.git.revisions import commit_at, ignored_revisions
@@ -50,6 +50,7 @@ class History:
         self._cache = cache
         self._workers = workers
         self._outside = log_stamp(repository), ignored_revisions(repository)
+        self._fetches = partial_fetches(repository)
         self._is_present = True
         self._lock = threading.Lock()
         self._log: Future[Log] | None = None
@@ -58,7 +59,8 @@ class History:
 
     def is_current(self) -> bool:
         """False once a clone was deepened, or `.mailmap` or the ignored revisions were edited."""
-        return self._outside == (log_stamp(self.repository), ignored_revisions(self.repository))
+        outside = log_stamp(self.repository), ignored_revisions(self.repository)
+        return (outside, partial_fetches(self.repository)) == (self._outside, self._fetches)
 
     def at(self, when: str, job: Job) -> "History":
         """The history behind a revision or a date."""
@@ -219,8 +221,9 @@ class History:
         unknown = [symbol for symbol, key in keys.items() if key not in stored]
         for batch, found in self._traced(unknown, blobs, job):
             for symbol in batch:
-                self._lineages[symbol] = found.get(symbol)
-                shelf.put(keys[symbol], found.get(symbol))
+                lineage = self._lineages[symbol] = found.get(symbol)
+                if not (self._fetches and lineage and lineage.cut):
+                    shelf.put(keys[symbol], lineage)
             shelf.flush()
 
     def _traced(

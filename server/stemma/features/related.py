@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from stemma.core.job import Job
 from stemma.decisions.records.model import Record
-from stemma.features.decisions.model import Decision, Hop, Node, ranked
+from stemma.features.decisions.model import NOTABLE, Decision, Hop, Node, ranked
 from stemma.features.decisions.neighbours import Neighbours
 from stemma.features.snapshot import Snapshot
 from stemma.syntax.outline import Symbol
@@ -64,7 +64,11 @@ def ancestry(snapshot: Snapshot, target: Node, job: Job, hops: int) -> Related:
 
     found = _explore(neighbours, target, upstream, hops)
     last = max((decision.date for decision in found.decisions if not decision.hops), default="")
-    before = (d for d in found.decisions if d.date <= last or isinstance(d.source, Record))
+    before = (
+        d
+        for d in found.decisions
+        if not d.hops or isinstance(d.source, Record) or (d.date <= last and d.weight >= NOTABLE)
+    )
     return found._replace(decisions=_oldest_first(before))
 
 
@@ -99,11 +103,15 @@ def decision_path(snapshot: Snapshot, start: Node, end: Node, job: Job, hops: in
     """A shortest way from one to the other, with the weightiest decision at each stop."""
     neighbours = Neighbours(snapshot, job)
 
+    # A test calls anything, so a way through one tells nothing.
+    avoids_tests = not neighbours.is_test(start) and not neighbours.is_test(end)
+
     def around(node: Node) -> list[Hop]:
-        if isinstance(node, Record):
-            return neighbours.around(node)
-        records = [Hop("decided-by", record) for record in neighbours.records(node)]
-        return [*records, *neighbours.around(node)]
+        hops = neighbours.around(node)
+        if isinstance(node, Symbol):  # Here its own records are stops on the way.
+            hops = [hop for hop in hops if isinstance(hop.node, Symbol)]
+            hops += [Hop("decided-by", record) for record in neighbours.records(node)]
+        return [hop for hop in hops if not (avoids_tests and neighbours.is_test(hop.node))]
 
     # From both ends, since each side's frontier grows many times over with every hop.
     sides: list[Ways] = [{start: ()}, {end: ()}]

@@ -40,10 +40,13 @@ class Log:
         parents: list[tuple[int, ...]],
         records: list[bytes],
         touches: dict[str, bytes],
+        has_diffs: bool = True,
     ) -> None:
         self.ids = ids
         """Newest first."""
         self.parents = parents
+        self.has_diffs = has_diffs
+        """False in a clone without trees."""
         self.boundary = shallow_boundary(repository)
         self._repository = repository
         # Both stay packed until they are asked for, so that a long log loads at once.
@@ -152,14 +155,20 @@ def read_log(repository: Repository, head: str, known: Log | None = None) -> Log
     positions = {commit_id: position for position, commit_id in enumerate(ids)}
     parents = [tuple(positions[parent] for parent in row[1:]) for row in rows]
     by_id = dict(zip(known.ids, known._records, strict=True)) if known else {}
-    by_id |= _read_records(repository, [commit_id for commit_id in ids if commit_id not in by_id])
+    unread, has_diffs = [commit_id for commit_id in ids if commit_id not in by_id], True
+    try:
+        by_id |= _read_records(repository, unread, "--root", "-c", *RAW_DIFF)
+    except GitError:
+        if not partial_fetches(repository):
+            raise
+        by_id, has_diffs = by_id | _read_records(repository, unread), False
     records = [by_id[commit_id] for commit_id in ids]
     touches = defaultdict(list)
     for position, record in enumerate(records):
         for path, befores, after in _raw_lines(record):
             touches[path].append((position, befores, after))
     packed = {repository.path_from_root(p): marshal.dumps(rows) for p, rows in touches.items()}
-    return Log(repository, ids, parents, records, packed)
+    return Log(repository, ids, parents, records, packed, has_diffs)
 
 
 def log_stamp(repository: Repository) -> str:
@@ -167,9 +176,13 @@ def log_stamp(repository: Repository) -> str:
     digest = hashlib.sha256(os.fsencode(repository.prefix))
     for file in (repository.top / ".mailmap", repository.common_dir / "shallow"):
         digest.update(b"\0" + file.read_bytes() if file.is_file() else b"\0")
-    # A partial clone gains history as objects arrive, and each fetch of them leaves such a file.
-    digest.update(b"%d" % len(list(repository.common_dir.glob("objects/pack/*.promisor"))))
     return digest.hexdigest()[:16]
+
+
+def partial_fetches(repository: Repository) -> set[tuple[str, int]]:
+    """Empty for a full clone. A partial one gains history with each."""
+    marks = repository.common_dir.glob("objects/pack/*.promisor")
+    return {(mark.name, mark.stat().st_mtime_ns) for mark in marks}
 
 
 def shallow_boundary(repository: Repository) -> frozenset[str]:
@@ -184,16 +197,11 @@ def file_changes(repository: Repository, raw: bytes) -> list[FileChange]:
     ]
 
 
-def _read_records(repository: Repository, ids: Collection[str]) -> dict[str, bytes]:
+def _read_records(repository: Repository, ids: Collection[str], *options: str) -> dict[str, bytes]:
     if not ids:
         return {}
-    command, stdin = ("log", "--no-walk=unsorted", "--stdin", *_FORMAT), "\n".join(ids).encode()
-    try:
-        output = repository.run(*command, "--root", "-c", *RAW_DIFF, stdin=stdin)
-    except GitError:
-        if not any(repository.common_dir.glob("objects/pack/*.promisor")):
-            raise
-        output = repository.run(*command, stdin=stdin)  # A clone without trees has no diffs.
+    stdin = "\n".join(ids).encode()
+    output = repository.run("log", "--no-walk=unsorted", "--stdin", *_FORMAT, *options, stdin=stdin)
     records = _RECORD_START.split(output)[1:]
     return {record[: record.index(b" ")].decode(): record for record in records}
 

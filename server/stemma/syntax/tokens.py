@@ -177,6 +177,17 @@ class Tokens:
             self.raises.append(_SAME_NAMES.get(name[1], name[1]))
         return self._plain(node)
 
+    def _except(self, node: Node) -> Sequence[Item]:
+        """Python 2 wrote a comma for `as`."""
+        children = node.children
+        if len(children) > 3 and children[2].type == "," and text_of(children[3]).islower():
+            self._locals.add(text_of(children[3]))
+        return self._plain(node)
+
+    def _print(self, node: Node) -> Sequence[Item]:
+        """Python 2's statement, as the call that replaced it."""
+        return [OPEN + "call", "print", OPEN + "argument_list", *node.children[1:], CLOSE, CLOSE]
+
     def _if(self, node: Node) -> Sequence[Item]:
         if re.fullmatch(r"(\w+\.)?TYPE_CHECKING", text_of(node.children[1])):
             otherwise = node.child_by_field_name("alternative")
@@ -185,10 +196,12 @@ class Tokens:
 
     def _import(self, node: Node) -> Sequence[Item]:
         module = node.child_by_field_name("module_name")
-        if not (module and _TYPING_MODULE.fullmatch(text_of(module))):
-            names = (text_of(name).split() for name in node.children_by_field_name("name"))
-            self.imports.update(n[-1] for n in names if not _TYPING_MODULE.fullmatch(n[0]))
-        return []
+        if module and _TYPING_MODULE.fullmatch(text_of(module)):
+            return []
+        names = [text_of(name).split() for name in node.children_by_field_name("name")]
+        self.imports.update(name[-1] for name in names if not _TYPING_MODULE.fullmatch(name[0]))
+        # Imports move about freely, but an alias can put one thing in the place of another.
+        return [" ".join(name) for name in names if len(name) > 1 and self._is_function]
 
 
 _RULES: dict[str, Callable[[Tokens, Node], Sequence[Item]]] = {
@@ -201,6 +214,7 @@ _RULES: dict[str, Callable[[Tokens, Node], Sequence[Item]]] = {
     "class_definition": Tokens._definition,
     "concatenated_string": Tokens._string,
     "decorated_definition": Tokens._decorated,
+    "except_clause": Tokens._except,
     "expression_statement": Tokens._statement,
     "float": Tokens._number,
     "for_in_clause": Tokens._binding,
@@ -214,6 +228,7 @@ _RULES: dict[str, Callable[[Tokens, Node], Sequence[Item]]] = {
     "keyword_argument": Tokens._keyword,
     "named_expression": Tokens._binding,
     "parameters": Tokens._parameters,
+    "print_statement": Tokens._print,
     "raise_statement": Tokens._raise,
     "slice": Tokens._slice,
     "string": Tokens._string,

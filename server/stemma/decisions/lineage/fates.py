@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import partial
 
 from stemma.decisions.lineage.archive import Archive, Piece
 from stemma.decisions.lineage.files import renamed_from, renamed_to
@@ -78,7 +79,8 @@ def _file_fate(archive: Archive, blobs: Mapping[str, str], path: str) -> Fate | 
         commit_id = log.ids[touch.position]
         commit = commit or log.commit(commit_id)
         gone = FileChange(path, touch.befores[0], None)
-        if not (added := renamed_to(archive, gone, log.changes(commit_id))):
+        search = partial(renamed_to, archive, gone, log.changes(commit_id))
+        if not (added := archive.remembered("renamed", f"{commit_id} {path}", search)):
             return Fate(commit, None)
         path = added.path
     return commit and Fate(commit, Symbol(path))

@@ -34,7 +34,8 @@ def resemblance(old: Shape, new: Shape) -> float:
 
 
 def is_telling(shape: Shape) -> bool:
-    return len(shape.code_pairs) + len(shape.prose_pairs) >= _TELLING_SIZE
+    has_named_member = any(not name.startswith("__") for name in shape.members)
+    return has_named_member or len(shape.code_pairs) + len(shape.prose_pairs) >= _TELLING_SIZE
 
 
 def are_similar_names(one: str, other: str) -> bool:

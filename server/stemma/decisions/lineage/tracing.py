@@ -46,7 +46,7 @@ def load_log(setting: Setting, head: str, cache: Cache, keep: bool = True) -> Lo
     log = Log.loads(setting.repository, stored) if stored else None
     if log is None or log.ids[0] != head:
         log = read_log(setting.repository, head, log)
-        if keep or not stored:
+        if log.has_diffs and (keep or not stored):
             cache.put(_LOGS, setting.stamp, log.dumps())
     return log
 

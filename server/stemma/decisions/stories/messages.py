@@ -110,7 +110,8 @@ def _unwrapped(lines: list[str]) -> str:
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
         has_room = following.strip() and len(line) + len(following.split()[0]) + 12 < width
         is_open = line[-1:].isalnum() and not following.startswith((" ", "\t"))
-        words += (line + ";" if has_room and is_open else line).split()
+        is_list = not lines[-1].rstrip().endswith(".")
+        words += (line + ";" if has_room and is_open and is_list else line).split()
     return " ".join(words)
 
 

@@ -46,7 +46,7 @@ _CUES = {
     Reason.REFACTORING: (
         r"refactor|clean(?:ed|s|ing)?[ -]?up|simplif|renam|extract|inline|dedup|tidy|reorgani[sz]"
         r"|^move[sd]?\b|unused|dead code|pyupgrade|lint|flake8|ruff|mypy|typing|type (?:hint|ann)"
-        r"|pep ?8|style\b|reformat|moderni[sz]"
+        r"|pep ?8|style\b|reformat|moderni[sz]|f-?strings?|typos?\b|mis+pel|spelling|grammar"
     ),
     Reason.DESIGN_DECISION: (
         r"adr[- ]?\d|design|decid|decision|instead of|rather than|in favou?r of|by default"
@@ -56,7 +56,6 @@ _CUES = {
 _PATTERNS = {reason: re.compile(rf"\b(?:{cue})", re.IGNORECASE) for reason, cue in _CUES.items()}
 # A body mentions bugs and clean-ups in passing, but these only when they are the point.
 _TOLD_BY_BODY = (
-    Reason.SECURITY_REVIEW,
     Reason.LEARNING,
     Reason.TEAM_INPUT,
     Reason.RETRIEVAL_ENHANCEMENT,
@@ -72,6 +71,8 @@ def reason_of(commit: Commit, entry: str, section: str) -> Reason:
     message = read_message(commit.message)
     if stated := stated_reason(message):
         return stated
+    if _PATTERNS[Reason.SECURITY_REVIEW].search(commit.message):
+        return Reason.SECURITY_REVIEW
     if "suggested-by" in message.trailers:
         return Reason.TEAM_INPUT
     # A feature request is closed with "fixes" too.

@@ -7,7 +7,7 @@ from stemma.core.text import counted
 from stemma.decisions.records.model import Record
 from stemma.decisions.versions import Lineage, Reason, Version
 from stemma.features.decisions import phrases
-from stemma.features.decisions.model import Decision
+from stemma.features.decisions.model import NOTABLE, Decision
 from stemma.features.decisions.neighbours import SURE_CALL, Neighbours
 from stemma.features.decisions.style import Markdown, Plain, dotted, paragraphs
 from stemma.features.lineage import symbols_in
@@ -22,7 +22,6 @@ _RECORDS = 2
 _COMMITS = 4
 _SUMMARY = 80
 _QUOTE = 160
-_NOTABLE = 0.15
 _NOTABLE_NEARBY = 0.4
 _CALLEES_READ = 20
 _FELT_BY_CALLERS = Reason.BUG_DISCOVERY, Reason.SECURITY_REVIEW, Reason.DESIGN_DECISION
@@ -92,7 +91,7 @@ def _chosen(lineage: Lineage, lines: int) -> tuple[list[Version], list[Version]]
     quoted: dict[str, Version] = {}
     for version in sorted(shown, key=lambda version: version.change == "created"):
         rationale = version.story.rationale
-        is_aside = version.reason == Reason.REFACTORING and version.weight < _NOTABLE
+        is_aside = version.reason == Reason.REFACTORING and version.weight < NOTABLE
         if rationale and not is_aside and len(shown) + len(quoted) < lines:
             quoted.setdefault(rationale.text, version)
     return [version for version in lineage.decisions if version in shown], list(quoted.values())
@@ -105,7 +104,7 @@ def _by_importance(lineage: Lineage) -> Iterator[Version]:
     standing: Sequence[Version] = [
         v for v in lineage.decisions if v.change == "behaviour" and not v.reverted_by
     ]
-    notable = [version for version in standing if version.weight >= _NOTABLE]
+    notable = [version for version in standing if version.weight >= NOTABLE]
     yield from sorted(notable, key=lambda version: -version.weight)[:1]
     yield from [version for version in notable if version.reason != Reason.REFACTORING][:1]
     yield from sorted(notable, key=lambda version: -version.weight)

@@ -9,6 +9,8 @@ from stemma.syntax.outline import Symbol
 
 Node = Symbol | Record
 
+NOTABLE = 0.15
+"""A lighter commit is a sweep, a tidy-up or long overwritten."""
 RECORD_WEIGHT = 5
 """A record outranks any commit."""
 

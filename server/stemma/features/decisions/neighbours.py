@@ -9,7 +9,7 @@ from stemma.decisions.history import History
 from stemma.decisions.records.model import Record
 from stemma.decisions.versions import Lineage, Version
 from stemma.features.decisions.model import RECORD_WEIGHT, Decision, Hop, Node
-from stemma.features.lineage import lineage_of
+from stemma.features.lineage import lineage_of, symbols_in
 from stemma.features.records import catalog, linked_records, linked_symbols
 from stemma.features.snapshot import Snapshot
 from stemma.features.suite.conventions import paths_of_tests
@@ -29,6 +29,7 @@ class Neighbours:
         self._job = job
         self._history = snapshot.history if isinstance(snapshot.history, History) else None
         self._today: dict[Symbol, Symbol | None] = {}
+        self._defined: dict[str, set[Symbol]] = {}
 
     def read(self, nodes: Iterable[Node]) -> None:
         """Reads the history of many nodes at once, ahead of the questions about each."""
@@ -103,8 +104,9 @@ class Neighbours:
         if len(changed := history.changed_symbols(commit_id, self._job)) > most_symbols:
             return []
         others = [symbol for symbol in changed if symbol != version.symbol]
-        unknown = [symbol for symbol in others if symbol not in self._today]
-        self._today |= history.present_names(unknown, self._job)
+        self._today |= {symbol: symbol for symbol in others if self._is_present(symbol)}
+        if unknown := [symbol for symbol in others if symbol not in self._today]:
+            self._today |= history.present_names(unknown, self._job)
         present = (self._today[symbol] for symbol in others)
         return [s for s in present if s and s.path in self._snapshot.files]
 
@@ -126,6 +128,12 @@ class Neighbours:
     @cached_property
     def _tests(self) -> set[str]:
         return paths_of_tests(self._snapshot.files)
+
+    def _is_present(self, symbol: Symbol) -> bool:
+        files, path = self._snapshot.files, symbol.path
+        if path not in self._defined:
+            self._defined[path] = set(symbols_in(files, [path] if path in files else []))
+        return symbol in self._defined[path]
 
     def _to(self, relation: str, symbol: Symbol, strength: float) -> Hop:
         return Hop(relation, symbol, strength * (_TEST_STRENGTH if self.is_test(symbol) else 1))

@@ -20,6 +20,7 @@ _YEAR = 365 * 86400
 _MEMORY_HALF_LIFE = 4 * _YEAR
 _ABSENCE_HALF_LIFE = _YEAR
 _REVIEWERS = 5
+_LEAST_SHARE = 0.005
 _BOT = re.compile(r"\[bot\]|\bbot\b|dependabot|pre-commit-ci", re.IGNORECASE)
 _MOST_FILES = 20
 _MOST_SYMBOLS = 20
@@ -90,17 +91,13 @@ def review(snapshot: Snapshot, change: Change, job: Job) -> Review:
                 lineages[known] = lineage._replace(versions=earlier)
                 break
     companions: dict[Symbol, Companion] = {}
-    found = (
-        c
-        for s in lineages
-        if s in change.symbols
-        for c in _companions(neighbours, log, lineages[s], change)
-    )
+    own = [lineages[symbol] for symbol in change.symbols if symbol in lineages]
+    own = [lineage for lineage in own if not neighbours.is_test(lineage.symbol)] or own
+    found = (c for lineage in own for c in _companions(neighbours, log, lineage, change))
     for companion in sorted(
         found, key=lambda c: (c.is_changed, -c.times / (c.out_of + 2), c.symbol)
     ):
-        if companion.symbol.path in snapshot.files:
-            companions.setdefault(companion.symbol, companion)
+        companions.setdefault(companion.symbol, companion)
     reviewers = _reviewers(log, list(lineages.values()), authors)
     return Review(change.symbols, reviewers, list(companions.values())[:_COMPANIONS])
 
@@ -129,16 +126,18 @@ def _reviewers(log: Log, lineages: list[Lineage], authors: Collection[str]) -> l
         * sum(v.weight * _faded(now - v.commit.time, _MEMORY_HALF_LIFE) for v in versions)
         for name, versions in made.items()
     }
+    total = sum(scores.values())
     return [
         Reviewer(
             name=name,
             email=latest[name].email,
-            share=round(scores[name] / (sum(scores.values()) or 1), 2),
+            share=round(scores[name] / (total or 1), 2),
             decisions=len({version.commit.id for version in made[name]}),
             last_active=latest[name].date,
             weightiest=max(made[name], key=lambda version: version.weight),
         )
         for name in sorted(scores, key=lambda name: -scores[name])[:_REVIEWERS]
+        if scores[name] >= _LEAST_SHARE * total
     ]
 
 

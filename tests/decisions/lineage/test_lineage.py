@@ -1,0 +1,191 @@
+import textwrap
+
+from stemma.core.job import Job
+from stemma.core.workers import Workers
+from stemma.features.lineage import lineage_of
+from stemma.store.cache import Cache
+from stemma.syntax.outline import Symbol
+from stemma.syntax.source import Source
+
+LOAD = """\
+def load(path, silent=False):
+    if not os.path.exists(path):
+        raise OSError("There is no " + path)
+    with open(path) as file:
+        return parse(file.read(), strict=True)
+"""
+SAVE = """\
+def save(settings, target):
+    for key in sorted(settings):
+        target.write(key + "=" + quote(settings[key]))
+"""
+
+
+def lineage(project, target):
+    return lineage_of(project.snapshot(), Symbol(*target.split("::")), Job())
+
+
+def told(project, target):
+    return [(v.commit.subject, v.change) for v in lineage(project, target).versions]
+
+
+def in_class(name, code):
+    return f"class {name}:\n{textwrap.indent(code, '    ')}"
+
+
+def test_cosmetic_commits_are_told_from_behaviour(project):
+    project.commit("Add", f"#- a.py\n{LOAD}")
+    project.commit("Neighbour", f"#- a.py\n{SAVE}{LOAD}")
+    lenient = LOAD.replace("True", "False")
+    project.commit("Lenient", f"#- a.py\n{SAVE}{lenient}")
+    project.commit("Types", f"#- a.py\n{SAVE}{lenient.replace('path,', 'path: str,')}")
+    assert told(project, "a.py::load") == [
+        ("Types", "cosmetic"),
+        ("Lenient", "behaviour"),
+        ("Add", "created"),
+    ]
+    assert [version.number for version in lineage(project, "a.py::load").versions] == [2, 2, 1]
+    assert [subject for subject, _ in told(project, "a.py")] == [
+        "Types",
+        "Lenient",
+        "Neighbour",
+        "Add",
+    ]
+
+
+def test_it_follows_renames_and_moves_from_python_2(project):
+    python_2 = LOAD.replace('raise OSError("There is no " + path)', 'print "There is no", path')
+    project.commit("Add", f"#- a.py\n{python_2.replace('load', 'read_env')}{SAVE}")
+    project.commit("Rename", f"#- a.py\n{LOAD}{SAVE}")
+    project.commit("To a class", f"#- a.py\n{SAVE}\n#- b.py\n{in_class('Old', LOAD)}")
+    project.commit("Rename the class", f"#- b.py\n{in_class('Config', LOAD)}")
+    project.git("mv", "b.py", "c.py")
+    project.commit("Move the file")
+    found = lineage(project, "c.py::Config.load")
+    assert [(v.change, str(v.symbol)) for v in found.versions] == [
+        ("moved", "c.py::Config.load"),
+        ("moved", "b.py::Config.load"),
+        ("moved", "b.py::Old.load"),
+        ("behaviour", "a.py::load"),
+        ("created", "a.py::read_env"),
+    ]
+    assert lineage(project, "c.py::Config").origin.symbol == Symbol("b.py", "Old")
+    assert lineage(project, "c.py").versions[0].former == Symbol("b.py")
+    history, job = project.snapshot().history, Job()
+    fate = history.fate(Symbol("a.py", "read_env"), job)
+    assert (fate.commit.subject, fate.successor) == ("Rename", Symbol("c.py", "Config.load"))
+    assert history.path_fate("b.py", job).successor == Symbol("c.py")
+    assert history.fate(Symbol("a.py", "save"), job) is None
+
+
+def test_a_move_may_remove_first_or_copy_first(project):
+    project.commit("Add", f"#- a.py\n{LOAD}{SAVE}")
+    project.commit("Remove load, copy save", f"#- a.py\n{SAVE}\n#- c.py\n{SAVE}")
+    project.commit("Put load back, remove save", f"#- a.py\n\n#- b.py\n{LOAD}")
+    history = project.snapshot().history
+    for path, name in ("b.py", "load"), ("c.py", "save"):
+        assert lineage(project, f"{path}::{name}").origin.commit.subject == "Add"
+        assert history.fate(Symbol("a.py", name), Job()).successor == Symbol(path, name)
+
+
+def test_a_copy_or_a_replacement_is_new(project):
+    project.commit("Add", f"#- a.py\n{LOAD}")
+    project.commit("Copy", f"#- b.py\n{LOAD}")
+    assert told(project, "b.py::load") == [("Copy", "created")]
+    project.commit("Replace", f"#- a.py\n{SAVE}", author="Author B")
+    assert told(project, "a.py::save") == [("Replace", "created")]
+    assert project.snapshot().history.fate(Symbol("a.py", "load"), Job()).successor is None
+
+
+def test_both_sides_of_a_merge_count_even_across_a_move(project):
+    project.commit("Add", f"#- a.py\n{LOAD}{SAVE}")
+    project.git("checkout", "-qb", "stable")
+    project.commit("Lenient", f"#- a.py\n{LOAD.replace('True', 'False')}{SAVE}")
+    project.git("checkout", "-q", "main")
+    project.commit("Silent", f"#- a.py\n{LOAD.replace('=False', '=None')}{SAVE}")
+    project.git("mv", "a.py", "b.py")
+    project.commit("Move")
+    project.git("merge", "-q", "--no-commit", "stable")
+    project.commit("Merge", f"#- b.py\n{project.read('b.py').replace('sorted', 'list')}")
+    assert [subject for subject, _ in told(project, "b.py::load")] == [
+        "Move",
+        "Silent",
+        "Lenient",
+        "Add",
+    ]
+    assert told(project, "b.py::save")[0] == ("Merge", "behaviour")
+
+
+def test_a_revert_is_recognised_by_its_message_or_its_code(project):
+    project.commit("Add", f"#- a.py\n{LOAD}")
+    tried = project.commit("Be lenient", f"#- a.py\n{LOAD.replace('True', 'False')}")
+    project.commit("Go back to strict parsing", f"#- a.py\n{LOAD}")
+    second = project.commit("Use bytes", f"#- a.py\n{LOAD.replace('open(path', 'open(path, 1')}")
+    project.commit(f"Text\n\nThis reverts commit {second}.", f"#- a.py\n{LOAD}    close()\n")
+    reverts = lineage(project, "a.py::load").reverts
+    assert [(r.tried.commit.id, r.undone.commit.subject) for r in reverts] == [
+        (second, "Text"),
+        (tried, "Go back to strict parsing"),
+    ]
+
+
+def test_scope_and_details_tell_what_callers_see(project):
+    project.commit("Add", "#- a.py\ndef f(a, b=1): return a")
+    project.commit("Body", "#- a.py\ndef f(a, b=1): return b")
+    project.commit("Interface", "#- a.py\ndef f(c, b=2): raise KeyError")
+    interface, inside, _ = lineage(project, "a.py::f").versions
+    assert (inside.scope, inside.details, interface.scope) == ("local", (), "module")
+    assert interface.details == (
+        "adds `c`",
+        "removes `a`",
+        "`b` defaults to `2`",
+        "raises `KeyError`",
+    )
+
+
+def test_it_follows_commits_checkouts_and_rewrites(project):
+    first = project.commit("Add", f"#- a.py\n{LOAD}")
+    assert len(told(project, "a.py::load")) == 1
+    project.commit("Lenient", f"#- a.py\n{LOAD.replace('True', 'False')}")
+    assert told(project, "a.py::load")[0] == ("Lenient", "behaviour")
+    project.git("commit", "-q", "--amend", "-m", "Reworded")
+    assert [subject for subject, _ in told(project, "a.py::load")] == ["Reworded", "Add"]
+    project.git("checkout", "-q", "--detach", first)
+    assert told(project, "a.py::load") == [("Add", "created")]
+
+
+def test_unsaved_and_uncommitted_edits_do_not_confuse_it(project):
+    project.commit("Add", f"#- a.py\n{LOAD}\n#- b.py\n{SAVE}")
+    project.git("mv", "b.py", "c.py")
+    edited = f"def fresh(): return 1\n{LOAD.replace('load', 'read').replace('True', 'None')}x = ("
+    project.workspace.set_buffer("a.py", Source(edited))
+    assert lineage(project, "a.py::read").symbol == Symbol("a.py", "load")
+    assert lineage(project, "c.py::save").symbol == Symbol("b.py", "save")
+    assert lineage(project, "a.py::fresh") is None
+
+
+def test_many_lineages_at_once_are_those_found_one_by_one(project, monkeypatch, tmp_path):
+    def module(changed):
+        return "".join(f"def f{n}(): return {n % changed}\n" for n in range(30))
+
+    for changed in (30, 20, 7):
+        project.commit(f"Modulo {changed}", f"#- a.py\n{module(changed)}")
+    symbols, history = [Symbol("a.py", f"f{n}") for n in range(30)], project.snapshot().history
+    together = history.lineages(symbols, Job())
+    alone = type(history)(history.repository, history.head, Cache(tmp_path / "other"), Workers())
+    assert [len(together[symbol].versions) for symbol in symbols[::10]] == [1, 2, 3]
+    assert all(alone.lineage(symbol, Job()) == together[symbol] for symbol in symbols[::5])
+
+
+def test_lines_and_files_know_their_commits(project):
+    project.commit("One", "#- old/notes.md\nfirst line\nsecond line\nthird line\n")
+    project.commit("Two", "#- old/notes.md\nfirst line\nanother line\nthird line\n")
+    project.git("mv", "old", "new")
+    project.commit("Move")
+    project.git("config", "blame.ignoreRevsFile", ".git-blame-ignore-revs")
+    history, job = project.snapshot().history, Job()
+    unsaved = Source("typed\nfirst line\nanother line\nthird line")
+    commits = history.line_commits("new/notes.md", unsaved, job)
+    assert [commit and commit.subject for commit in commits] == [None, "One", "Two", "One"]
+    assert [c.subject for c in history.file_commits("new/notes.md", job)] == ["Move", "Two", "One"]
+    assert history.path_fate("old/", job).successor == Symbol("new")
