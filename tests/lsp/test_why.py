@@ -7,7 +7,8 @@ CODE = """
     def load(silent): return {}
     #- app.py
     from config import load
-    def main(): return load(True), print(1)
+    def main():
+        return load(True), print(1)
 """
 
 

@@ -109,7 +109,7 @@ def _choices(call: Call, view: str, job: Job) -> dict[str, str]:
 
 
 def _symbol(call: Call, job: Job) -> Symbol:
-    """What the call under the cursor reaches, else the definition around it, else the module."""
+    """What the line defines, else what the call at the cursor reaches, else what is around it."""
     document, position = call.document, call.position
     if not document.path.endswith(".py"):
         raise StemmaError(f"{document.path} is not Python.", fix="Ask in a Python file.")
