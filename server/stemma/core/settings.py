@@ -49,8 +49,10 @@ class Settings(Section, frozen=True):
     fix: FixSettings = FixSettings()
     python: str | None = None
     """The interpreter that runs the project's tests."""
+    angr: str | None = None
+    """The interpreter that has angr, or `docker:IMAGE`."""
     model: ModelSettings | None = None
 
 
-USER_ONLY = ("python", "model")
+USER_ONLY = ("python", "angr", "model")
 """These name a program or an address, so a repository may not set them."""

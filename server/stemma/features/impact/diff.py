@@ -32,8 +32,12 @@ class Diff(NamedTuple):
 
 def diff_of(snapshot: Snapshot, revisions: str, job: Job) -> Diff:
     """From where HEAD left a revision up to the files as they are now. Or `A..B`, or `A...B`."""
+    return diff_between(snapshot, *_ends(snapshot.require_history().repository, revisions), job)
+
+
+def diff_between(snapshot: Snapshot, base: str, end: str | None, job: Job) -> Diff:
+    """From exactly one commit up to another, or up to the files as they are now."""
     repository = snapshot.require_history().repository
-    base, end = _ends(repository, revisions)
     old = _blobs(snapshot, repository, base)
     with closing(BlobReader(repository)) as reader:
         if end:

@@ -89,7 +89,7 @@ class Function:
         return self.sandbox.read(self.symbols[version].path, self.overlays[version])
 
     def imports_in(self, version: str, given: Input) -> list[str]:
-        return [self._bench.present[version].get(line, line) for line in given.imports]
+        return self._bench.present[version].lines(given)
 
     def only(self, versions: Sequence[str]) -> "Function":
         """The same function, without the cost of running the other versions."""

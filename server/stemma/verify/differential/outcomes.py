@@ -71,7 +71,7 @@ class Outcome(Struct, frozen=True):
             case "timeout":
                 return "does not finish in time"
             case "crashed":
-                return "ends the process"
+                return self.detail or "ends the process"
         return f"cannot be called ({': '.join(filter(None, [self.error, self.detail]))})"
 
 

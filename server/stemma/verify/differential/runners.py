@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
-from typing import Self
+from typing import NamedTuple, Self
 
 import msgspec
 
@@ -14,13 +14,22 @@ from stemma.verify.differential.outcomes import Outcome
 from stemma.verify.differential.shapes import Description
 from stemma.verify.sandbox import Child, ChildDied, ChildTimedOut, Message, Overlay, Sandbox
 
-Imports = Mapping[str, str]
-"""A version's own import lines, by the line of an input that each replaces."""
-
 CPU_SECONDS = 0.2
 
 _BATCH = 8
 _START_SECONDS = 10
+
+
+class Imports(NamedTuple):
+    """How one version gets at the names in an input."""
+
+    path: str
+    """The file of the function, which decides what is on `sys.path`."""
+    own_lines: Mapping[str, str] = {}
+    """By the line of an input that each replaces."""
+
+    def lines(self, given: Input) -> list[str]:
+        return [self.own_lines.get(line, line) for line in given.imports]
 
 
 class Runners:
@@ -139,7 +148,8 @@ class _Runner:
 
 def _request(given: Input, own: Imports) -> Message:
     return {
-        "imports": [own.get(line, line) for line in given.imports],
+        "path": own.path,
+        "imports": own.lines(given),
         "setup": given.setup,
         "call": given.call,
         "watched": given.watched,

@@ -65,7 +65,8 @@ class Versions:
             return Plan(description, calls, {n: CANDIDATES[g] for n, g in guesses.items()})
 
         def run(inputs: list[Input]) -> list[Outcome]:
-            return [row[model] for row in self._runners.run({model: {}}, inputs, deadline)]
+            only = {model: Imports(symbols[model].path)}
+            return [row[model] for row in self._runners.run(only, inputs, deadline)]
 
         names = plan_for({}).open_names
         guesses = guess(names, plan_for, run) if names else {}
@@ -83,4 +84,5 @@ def _own_imports(model: Description, symbol: Symbol, own: Description, moved: Sy
     name, own_name = symbol.qualname.split(".")[0], moved.qualname.split(".")[0]
     if name != own_name and own_name in lines:
         lines[name] = f"{lines[own_name]} as {name}"
-    return {line: lines[bound] for bound, line in model.imports.items() if bound in lines}
+    own_lines = {line: lines[bound] for bound, line in model.imports.items() if bound in lines}
+    return Imports(moved.path, own_lines)

@@ -19,7 +19,7 @@ from typing import Any
 from .channel import Channel, Message
 from .describe import describe
 from .guard import Forbidden, guard_for
-from .loading import ROOT, NotLoadable, project_path
+from .loading import ROOT, NotLoadable, load, project_path
 from .observe import observe, without_addresses
 
 _FRAMES_KEPT = 12
@@ -32,6 +32,7 @@ def main(channel: Channel) -> None:
             channel.send({"id": message["id"], **_described(*message["describe"])})
             gc.freeze()  # Or a collection in each fork would copy all that was imported.
         else:
+            _import_once(message["path"], message["imports"])
             run = _in_a_fork if hasattr(os, "fork") else _outcome
             channel.send({"id": message["id"], **run(message, guard)})
 
@@ -45,11 +46,15 @@ def _described(path: str, qualname: str) -> Message:
         return {"problem": f"looking at it raises {type(error).__name__}: {error}"}
 
 
+def _import_once(path: str, lines: list[str]) -> None:
+    """Here rather than in each fork, which will meet any failure again and report it."""
+    with contextlib.suppress(BaseException):
+        load(path)
+        exec("\n".join(lines), {})
+
+
 def _in_a_fork(request: Message, guard: Any) -> Message:
     """So that no call sees what an earlier one did, and none can end the worker."""
-    for line in request["imports"]:
-        with contextlib.suppress(BaseException):  # The fork meets it again, and reports it.
-            exec(line, {})
     reading, writing = os.pipe()
     if not (child := os.fork()):
         try:

@@ -82,6 +82,7 @@ class _Version:
         importlib.invalidate_caches()
         before = set(sys.modules)
         self.scope: dict[str, Any] = {}
+        load.cache_clear()
         load(description["path"])
         exec("\n".join(description["imports"]), self.scope)
         self.modules = {

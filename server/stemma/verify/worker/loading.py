@@ -15,6 +15,7 @@ class NotLoadable(Exception):
     """The message is for the user."""
 
 
+@cache
 def load(path: str) -> ModuleType:
     """The module in that very file. Were it an installed copy, every version would agree."""
     file = os.path.normpath(os.path.join(ROOT, path))

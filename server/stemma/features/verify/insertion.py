@@ -1,0 +1,80 @@
+"""Counterexamples as tests, in the file where a maintainer would look for them."""
+
+import re
+import textwrap
+from collections import Counter
+from itertools import count
+from pathlib import PurePosixPath
+
+from stemma.features.suite.conventions import collected_files, conventions_of
+from stemma.features.verify.model import BEFORE, Verification
+from stemma.syntax.edits import FileEdit
+from stemma.syntax.files import FileSet, read_source
+from stemma.syntax.parse import parse, text_of
+from stemma.syntax.source import Source
+from stemma.verify.differential import regression_test
+from stemma.verify.differential.regression import RegressionTest
+
+_IMPORTS = ("import_statement", "import_from_statement", "future_import_statement")
+
+
+def edit_with_tests(files: FileSet, verification: Verification) -> FileEdit | None:
+    """The tests fail now. Native code gets none, since it would end the whole test run."""
+    path = _test_file(files, verification.target.path)
+    exists = path in files or (files.root / path).exists()
+    before = (files.buffers.get(path) or read_source(files.root / path)) if exists else None
+    after = before or Source("")
+    for symbol, claim, verdict in verification.refuted:
+        if verdict.counterexample and claim != "native":
+            words = re.sub(r"(?<=[a-z])(?=[A-Z])|[._]+", "_", symbol.qualname).strip("_").lower()
+            is_change = claim == "equivalence"
+            wish = f"test_{words}_{'behaves_as_before' if is_change else 'keeps_its_assertions'}"
+            names = (f"{wish}_{n}" if n > 1 else wish for n in count(1))
+            name = next(name for name in names if not re.search(rf"\b{name}\b", after.text))
+            test = regression_test(verdict.counterexample, BEFORE if is_change else None, name)
+            after = _with_test(after, test)
+    return FileEdit(path, before, after) if after.data != (before.data if before else b"") else None
+
+
+def _test_file(files: FileSet, path: str) -> str:
+    module, conventions = PurePosixPath(path), conventions_of(files)
+    stem = (module.parent.name if module.stem == "__init__" else module.stem).strip("_") or "module"
+    tests = [PurePosixPath(test) for test in collected_files(files, conventions)]
+    if namesakes := [t for t in tests if t.stem in (f"test_{stem}", f"{stem}_test")]:
+        return str(max(namesakes, key=lambda test: len({*test.parts} & {*module.parts})))
+    folders = Counter(test.parent for test in tests).most_common(1)
+    pattern = next((p for p in conventions.python_files if p.count("*") == 1), "test_*.py")
+    name = PurePosixPath(pattern).name.replace("*", stem)
+    return str((folders[0][0] if folders else PurePosixPath("tests")) / name)
+
+
+def _with_test(source: Source, test: RegressionTest) -> Source:
+    imports = [node for node in parse(source).children if node.type in _IMPORTS]
+    missing = [line for line in test.imports if not any(_has(text_of(n), line) for n in imports)]
+    # At the top, an import could change what a name means to the tests that are there.
+    local = [line for line in missing if re.search(rf"\b{line.split()[-1]}\b", source.text)]
+    heading, _, body = test.text.partition("\n")
+    indented = textwrap.indent("".join(f"{line}\n" for line in local), "    ")
+    top = sorted(set(missing) - set(local), key=lambda line: (line.startswith("from"), line))
+    lines = source.text.replace("\r\n", "\n").rstrip().split("\n") if source.text.strip() else []
+    below = imports[-1].end_point[0] + 1 if imports else _end_of_heading(source)
+    lines[below:below] = top
+    text = "\n".join([*lines, *["", ""] * bool(lines), heading, indented + body])
+    return source.with_text(text.replace("\n", source.newline))
+
+
+def _has(statement: str, line: str) -> bool:
+    """Whether an import statement does what a one-name import does."""
+    start, _, name = line.partition("import ")
+    given_start, _, names = " ".join(statement.split()).partition("import ")
+    return start == given_start and name in (n.strip(" ()") for n in names.split(","))
+
+
+def _end_of_heading(source: Source) -> int:
+    """The line after the opening comments and the docstring."""
+    end = 0
+    for node in parse(source).children:
+        if node.type != "comment" and node.children[0].type != "string":
+            break
+        end = node.end_point[0] + 1
+    return end

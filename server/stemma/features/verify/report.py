@@ -1,0 +1,112 @@
+"""A verification as text, Markdown and JSON."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from stemma.core.text import markdown_code, markdown_text, one_line
+from stemma.features.verify.model import BEFORE, Check, Verification
+from stemma.verify.differential import Row
+from stemma.verify.provers import Verdict
+
+_LONGEST_VALUE = 300
+_MOST_FIELDS = 6
+
+
+def verification_text(verification: Verification) -> str:
+    lines: list[str] = []
+    for check in verification.checks:
+        lines += [
+            _headline(verification, check),
+            *(f"  {d}" for d in _details(verification, check)),
+        ]
+    return "\n".join([*lines, *_closing(verification)])
+
+
+def verification_markdown(verification: Verification) -> str:
+    blocks = [f"# Verification of {markdown_code(str(verification.target))}"]
+    for check in verification.checks:
+        details = "\n".join(f"    {line}" for line in _details(verification, check))
+        blocks += [f"## {markdown_text(_headline(verification, check))}", details]
+    return "\n\n".join([*blocks, *map(markdown_text, _closing(verification))]) + "\n"
+
+
+def verification_json(verification: Verification) -> dict[str, Any]:
+    return {
+        "against": verification.earlier.commit if verification.earlier else None,
+        "checks": [
+            {
+                "target": str(check.symbol),
+                "claim": check.claim,
+                **_verdict_json(check.verdict),
+                "counterexample": _row_json(check.verdict.counterexample),
+                "attempts": [_verdict_json(attempt) for attempt in check.verdict.attempts],
+            }
+            for check in verification.checks
+        ],
+        "sandbox": verification.ran_in or None,
+        "notes": list(verification.notes),
+    }
+
+
+def summary(verification: Verification) -> str:
+    """One line, for a message."""
+    shown = verification.refuted or verification.checks
+    headlines = [_headline(verification, check) for check in shown[:2]]
+    return "; ".join(headlines) + "." if headlines else " ".join(verification.notes)
+
+
+def _headline(verification: Verification, check: Check) -> str:
+    claims = {
+        "equivalence": f"behaves as in {verification.earlier and verification.earlier.name}",
+        "assertions": "keeps its assertions",
+        "native": "is safe in native code",
+    }
+    return f"{check.verdict.status.capitalize()}: {check.symbol.qualname} {claims[check.claim]}"
+
+
+def _details(verification: Verification, check: Check) -> Iterator[str]:
+    verdict = check.verdict
+    if row := verdict.counterexample:
+        yield f"{verdict.prover} found an input, and running it bore that out:"
+        yield from (f"  {line}" for line in (*row.input.setup, row.input.call))
+        yield from (one_line(line, _LONGEST_VALUE) for line in _outcomes(verification, row))
+    else:
+        for attempt in verdict.attempts or [verdict]:
+            said = f"{attempt.prover}: {attempt.status}, " if attempt.prover else ""
+            yield one_line(said + attempt.reason)
+
+
+def _outcomes(verification: Verification, row: Row) -> Iterator[str]:
+    def when(version: str) -> str:
+        return (
+            f"in {verification.earlier.name}"
+            if verification.earlier and version == BEFORE
+            else "now"
+        )
+
+    parts = [field for field in row.differences if field.expression != "result"]
+    for field in parts[:_MOST_FIELDS]:
+        values = (f"{text or 'absent'} {when(version)}" for version, text in field.values.items())
+        yield f"{field.expression}: {', '.join(one_line(v, _LONGEST_VALUE // 3) for v in values)}"
+    if len(parts) < len(row.differences) or not parts:
+        for version, outcome in row.outcomes.items():
+            place = "".join(f" at {frame.path}:{frame.line}" for frame in outcome.trace[-1:])
+            yield f"{when(version)} it {outcome}{place}"
+
+
+def _closing(verification: Verification) -> list[str]:
+    return [*verification.notes, *[f"Ran on {verification.ran_in}."] * bool(verification.ran_in)]
+
+
+def _verdict_json(verdict: Verdict) -> dict[str, Any]:
+    return {"verdict": verdict.status, "prover": verdict.prover or None, "reason": verdict.reason}
+
+
+def _row_json(row: Row | None) -> dict[str, Any] | None:
+    if row is None:
+        return None
+    return {
+        "source": "\n".join([*row.input.imports, *row.input.setup, row.input.call]),
+        "outcomes": {version: str(outcome) for version, outcome in row.outcomes.items()},
+        "differences": {field.expression: dict(field.values) for field in row.differences},
+    }

@@ -1,0 +1,66 @@
+"""Verifying the function at the cursor, and keeping a counterexample as a test."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+
+from stemma.core.job import Job
+from stemma.features.findings import Finding
+from stemma.lsp.document import Document
+from stemma.lsp.providers import Action, Invocation
+from stemma.lsp.server import Call, Server
+from stemma.lsp.trust import ask_for_trust
+from stemma.syntax.edits import FileEdit
+from stemma.syntax.files import is_python
+from stemma.syntax.outline import Symbol, definition_at, find_definition
+from stemma.syntax.source import Position
+
+_VERIFY = "stemma.verify"
+_INSERT = "Insert as a test"
+
+
+def register(server: Server) -> None:
+    server.providers.actions.append(actions)
+    server.on_command(_VERIFY, run)
+
+
+def actions(
+    document: Document, position: Position, _findings: Sequence[Finding], _job: Job
+) -> Iterator[Action]:
+    found = is_python(document.path) and definition_at(document.source, position)
+    if found and found.kind != "class" and found.name_span.line == position.line:
+        owner, _, name = found.qualname.rpartition(".")
+        around = find_definition(document.source, owner)
+        if not name.startswith("test") and (around is None or around.kind == "class"):
+            yield Action(Invocation(f"Verify {name} against HEAD and its assertions", _VERIFY))
+
+
+async def run(server: Server, call: Call) -> None:
+    document, snapshot = call.document, call.document.snapshot
+    trust = await ask_for_trust(server.editor, document)
+
+    def work(job: Job) -> tuple[Symbol, str, str, FileEdit | None]:
+        from stemma.features.verify.insertion import edit_with_tests
+        from stemma.features.verify.model import Options, verify
+        from stemma.features.verify.report import summary, verification_markdown
+
+        definition = definition_at(document.source, call.position)
+        target = Symbol(document.path, definition.qualname if definition else "")
+        against = call.options.get("against")
+        found = verify(snapshot, target, trust, Options(str(against) if against else None), job)
+        page = verification_markdown(found) if found.checks else ""
+        return target, summary(found), page, edit_with_tests(snapshot.files, found)
+
+    target, outcome, page, edit = await server.run_visibly("Verifying", work)
+    if page:
+        await server.editor.show_page(document, f"verify-{target.name}.md", page)
+    if edit is None:
+        server.editor.tell(outcome)
+    elif (
+        await server.editor.choose(f"{outcome} Keep that in {edit.path}?", [_INSERT, "No"])
+        == _INSERT
+    ):
+        from stemma.features.undo import remember_edits
+
+        await server.editor.apply(document, label := f"Add a test of {target}", [edit])
+        await asyncio.to_thread(remember_edits, snapshot, label, [edit])
+        await server.editor.show_file(document, edit.path)

@@ -1,0 +1,84 @@
+import subprocess
+import sys
+
+import pytest
+
+SHOP = """
+    #- shop/__init__.py
+    #- shop/limits.py
+    FREE_FROM = {}
+    #- shop/cart.py
+    from shop.limits import FREE_FROM
+
+    def ships_free(total):
+        return total >= FREE_FROM
+
+    def twice(n: int) -> int:
+        {}
+    #- tests/test_cart.py
+    \"""The cart.\"""
+    from shop.cart import twice
+
+    def test_twice():
+        assert twice(2) == 4
+"""
+
+
+def verdicts(report):
+    return [(c["target"], c["claim"], c["verdict"], c["prover"]) for c in report["checks"]]
+
+
+def test_a_refactoring_is_proved_and_only_what_changed_is_looked_at(project):
+    project.commit("Start", SHOP.format(50, "return n + n"))
+    project.commit("Refactor", SHOP.format(50, "m = n * 2; assert m % 2 == 0; return m"))
+    report = project.stemma_json("verify", "shop/cart.py", "--against", "HEAD~", "--trust")
+    assert verdicts(report) == [
+        ("shop/cart.py::twice", "equivalence", "proved", "Z3"),
+        ("shop/cart.py::twice", "assertions", "proved", "Z3"),
+    ]
+    assert project.git("status", "--porcelain", "--ignored") == ""
+
+
+def test_a_change_in_another_file_is_refuted_and_becomes_a_failing_test(project):
+    project.commit("Start", SHOP.format(50, "return n + n"))
+    project.write("#- shop/limits.py\nFREE_FROM = 51\n")
+    result = project.stemma("verify", "ships_free", "--trust", "--add-test")
+    assert result.exit_code == 1
+    assert result.stdout.splitlines()[:5] == [
+        "Refuted: ships_free behaves as in HEAD",
+        "  Hypothesis found an input, and running it bore that out:",
+        "    ships_free(50)",
+        "  in HEAD it returns True",
+        "  now it returns False",
+    ]
+    assert project.read("tests/test_cart.py").endswith(
+        "== 4\n\n\ndef test_ships_free_behaves_as_before():\n"
+        "    result = ships_free(50)\n    assert result is True\n"
+    )
+    command = [sys.executable, "-m", "pytest", "-q", "--disable-plugin-autoload"]
+    run = subprocess.run(command, cwd=project.root, capture_output=True, text=True)
+    assert "1 failed, 1 passed" in run.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (["twice"], 2, "not trusted, so nothing was run"),
+        (["twice", "--trust"], 1, "No file of HEAD has changed"),
+        (["twice", "--trust", "--against", "nope"], 2, "`nope` is neither a revision nor a date"),
+        (["shop/limits.py", "--trust"], 2, "holds no function"),
+    ],
+)
+def test_what_stands_in_the_way_is_named(project, arguments, status, message):
+    project.commit("Start", SHOP.format(50, "return n + n"))
+    result = project.stemma("verify", *arguments)
+    assert result.exit_code == status
+    assert message in result.output
+
+
+def test_a_module_that_does_not_import_is_unknown_even_without_git(project):
+    project.write("#- shop.py\nimport absent\ndef f(n: int):\n    n += 1\n    assert n\n")
+    result = project.stemma("verify", "f", "--trust")
+    assert result.exit_code == 1
+    assert "Unknown: f keeps its assertions" in result.stdout
+    assert "No module named 'absent'" in result.stdout
