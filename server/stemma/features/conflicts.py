@@ -130,7 +130,9 @@ def _read(snapshot: Snapshot, path: str) -> Conflicts:
         original = markers.parse(_text(written, source)) if written else []
         if not any(isinstance(piece, Marked) for piece in original):
             original = _marked_again(versions, buffer)
-        merge = merge_files(base.encode(), ours.encode(), theirs.encode(), disabled)
+        merge = merge_files(
+            Source(base).saved(), Source(ours).saved(), Source(theirs).saved(), disabled
+        )
         merge = with_user_edits(merge, original, buffer)
     elif all(piece.base is not None for piece in buffer if isinstance(piece, Marked)):
         lines = unmarked(buffer)
