@@ -1,5 +1,6 @@
 import sys
 
+import pytest
 from lsprotocol import types as lsp
 
 SHOP = """
@@ -15,6 +16,11 @@ SHOP = """
     def test_around_the_limit():
         assert ships_free(51) and not ships_free(49)
 """
+
+
+@pytest.fixture(autouse=True)
+def no_plugins(monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
 
 
 async def start(project, editor, archive=SHOP):

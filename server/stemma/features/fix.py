@@ -1,8 +1,9 @@
 """A patch for failing tests."""
 
 import difflib
+import re
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import wait
 from functools import partial
 from typing import NamedTuple
@@ -15,11 +16,14 @@ from stemma.features.running import sandbox_for
 from stemma.features.snapshot import Snapshot
 from stemma.features.suite.conventions import collected_files, conventions_of, paths_of_tests
 from stemma.git.run import GitError
+from stemma.syntax.files import FileSet
 from stemma.syntax.outline import Symbol
 from stemma.syntax.source import Source
+from stemma.synthesis.choice import Patch
+from stemma.synthesis.models import model_for
 from stemma.synthesis.problem import Problem
-from stemma.synthesis.repair import Failure, Patch, Repair, repair
-from stemma.verify.testing import Selection
+from stemma.synthesis.repair import Failure, Listener, Repair, repair
+from stemma.verify.testing import OutOfTime, Selection
 from stemma.verify.trust import Trust
 
 _SUSPECTS_SHOWN = 5
@@ -57,27 +61,26 @@ class FixReport(NamedTuple):
 
 
 def synthesize(
-    snapshot: Snapshot,
-    trust: Trust,
-    request: Request,
-    job: Job,
-    on_failures: Callable[[list[Failure]], None] = lambda _: None,
+    snapshot: Snapshot, trust: Trust, request: Request, job: Job, listener: Listener
 ) -> FixReport:
-    """Changes no file. `on_failures` is told of the failing tests before the search starts."""
+    """Changes no file, but adds the search to the log."""
     files, began = snapshot.files, time.monotonic()
     problem = Problem(
         sandbox_for(snapshot, trust, request.python),
         request.selection,
         files.read,
-        set(files.python_paths) - paths_of_tests(files),
+        _editable(files),
         partial(_changed_lines, snapshot),
         partial(_other_tests, snapshot, request, job),
         request.focus,
+        model_for(snapshot.settings.model),
     )
     result, summary = Repair(), "The search was interrupted."
     try:
-        repair(problem, result, job, request.deadline, on_failures)
+        repair(problem, result, job, request.deadline, listener)
         summary = _summary(result, time.monotonic() - began)
+    except OutOfTime as error:
+        summary = str(error)
     finally:
         entry = record_search(snapshot, result, summary) if result.failures else None
     suspects = [
@@ -96,6 +99,16 @@ def synthesize(
         str(problem.sandbox),
         entry.id if entry else None,
     )
+
+
+def _editable(files: FileSet) -> set[str]:
+    """When in doubt, a file beside tests in a folder that is named for them is a helper."""
+    tests = paths_of_tests(files)
+    folders = {path.rpartition("/")[0] for path in tests}
+    of_tests = tuple(f"{f}/" for f in folders if re.search("(?<![a-z])test", f.rpartition("/")[2]))
+    return {
+        path for path in files.python_paths if path not in tests and not path.startswith(of_tests)
+    }
 
 
 def _summary(result: Repair, seconds: float) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from stemma.core.text import one_line
 from stemma.features.fix import FixReport
-from stemma.synthesis.repair import Patch
+from stemma.synthesis.choice import Patch
 
 _LINES_SHOWN = 5
 

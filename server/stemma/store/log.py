@@ -1,5 +1,6 @@
 """The append-only log of what Stemma did and believed. Unlike the cache, it is never rebuilt."""
 
+import codecs
 import hashlib
 import os
 from collections.abc import Iterator, Mapping
@@ -79,7 +80,8 @@ class Log:
         return content
 
     def _read(self) -> Iterator[Entry]:
-        for line in self._file.read_bytes().splitlines() if self._file.is_file() else ():
+        data = self._file.read_bytes() if self._file.is_file() else b""
+        for line in data.removeprefix(codecs.BOM_UTF8).splitlines():
             try:
                 if msgspec.json.decode(line, type=_Header).format > _FORMAT:
                     raise StemmaError(

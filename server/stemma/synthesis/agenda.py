@@ -60,7 +60,8 @@ class Agenda:
                 expansions += 1
             elif item.delay:
                 taken.append(item)
-                break  # Slow ones go alone, so that the search can stop in time.
+                if item.is_fresh or item.patience > 1:
+                    break  # One slow one at a time, so that the search can stop in time.
             elif item.splices not in self._taken:
                 self._taken.add(item.splices)
                 self.edits += item.edits

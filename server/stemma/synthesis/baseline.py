@@ -21,6 +21,9 @@ class Baseline:
     """They failed, and then passed when run again alone."""
     coverage: dict[str, dict[str, frozenset[int]]] = field(default_factory=dict)
     """The lines that each test runs, by path. A test that is absent may run any."""
+    fails_alone: set[str] = field(default_factory=set)
+    """The failing tests that fail in the same way without the others."""
+    depends_on_order: bool = False
 
     @property
     def passing(self) -> list[str]:
@@ -47,10 +50,20 @@ def run_baseline(runner: Runner, job: Job, budget: float) -> Baseline:
     job.report("Running the failing tests again")
     for test in failed:
         is_traced = len(baseline.coverage) < _FAILURES_TRACED
-        if _passes_alone(runner, test, outcomes[test], _REPEATS if is_traced else 1):
+        alone = _run_alone(
+            runner, test, outcomes[test], _REPEATS if len(baseline.failing) < 3 else 1
+        )
+        if any(outcome.has_passed for outcome in alone):
             baseline.flaky.append(test)
             continue
         baseline.failing.append(test)
+        if (alone[0].error, alone[0].frames[:1]) == (
+            outcomes[test].error,
+            outcomes[test].frames[:1],
+        ):
+            baseline.fails_alone.add(test)
+        else:
+            baseline.depends_on_order = True
         if is_traced and (lines := trace(runner, baseline, test, Watch()).lines):
             baseline.coverage[test] = lines
     return baseline
@@ -96,9 +109,9 @@ def _run_all(runner: Runner, job: Job, budget: float) -> dict[str, Outcome]:
     return outcomes
 
 
-def _passes_alone(runner: Runner, test: str, outcome: Outcome, repeats: int) -> bool:
+def _run_alone(runner: Runner, test: str, outcome: Outcome, repeats: int) -> list[Outcome]:
     if outcome.status == "timeout":
-        return False
+        return [outcome]
     is_quick = outcome.seconds < _QUICK_SECONDS and runner.forks
     trials = [Trial([(test, 1 + 3 * outcome.seconds)])] * (repeats if is_quick else 1)
-    return any(found[0].has_passed for found in runner.attempt(trials))
+    return [found[0] for found in runner.attempt(trials)]

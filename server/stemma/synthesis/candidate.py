@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, takewhile
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from stemma.core.text import one_line
 from stemma.syntax.edits import FileEdit
@@ -33,9 +33,10 @@ class Candidate:
     """The test to try it on first."""
     patience: float = 1
     """How many times the usual time its tests get."""
-    is_fresh: bool = False
+    isolation: Literal["none", "fork", "process"] = "none"
+    """What it gets to itself, at least."""
     delay: float = 0
-    """Added to its cost in the queue, since trying it takes long."""
+    """Added to its cost in the queue, when it is tried again with more care."""
 
     @cached_property
     def splices(self) -> tuple[Splice, ...]:
@@ -53,6 +54,10 @@ class Candidate:
             for edit in self.edits
             for splice in edit.splices
         )
+
+    @property
+    def is_fresh(self) -> bool:
+        return self.isolation == "process"
 
     @property
     def symbols(self) -> list[Symbol]:

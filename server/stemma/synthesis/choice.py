@@ -1,102 +1,113 @@
-"""Choosing among patches that all pass the tests, by their size and by fuzzing them."""
+"""Choosing the best few among the patches that pass. The first to pass is often overfitted."""
 
+import math
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from stemma.core.job import Job
-from stemma.core.text import counted, one_line
-from stemma.syntax.outline import Symbol
-from stemma.synthesis.candidate import Candidate
+from stemma.syntax.edits import FileEdit
+from stemma.synthesis.beliefs import Belief, Beliefs
+from stemma.synthesis.finalist import Finalist
+from stemma.synthesis.fuzzing import fuzz
 from stemma.synthesis.problem import Problem
-from stemma.verify.differential import CannotRun, Row, Versions, calls_in_tests
-from stemma.verify.sandbox import ChildDied, ChildTimedOut, Overlay
+from stemma.synthesis.vetting import Refuted, Vetter
+from stemma.verify.testing import Outcome
 
-_ORIGINAL = "original"
-_INPUTS = 60
-_CRASH_COST = 2.5
-_DISSENT_COST = 1.0
-
-
-@dataclass
-class Finalist:
-    candidate: Candidate
-    doubt: float = 0
-    """What fuzzing adds to its cost."""
-    evidence: list[str] = field(default_factory=list)
-
-    @property
-    def cost(self) -> float:
-        """Once a patch passes, its form says more than the rank of its line."""
-        edits = self.candidate.edits
-        form = sum(edit.cost + 0.4 * edit.suspect.cost for edit in edits)
-        return form + self.candidate.size / 20 + self.doubt
+_PATCHES_SHOWN = 3
+_SHORTLIST = 4
+_WORTH_SHOWING = 3.0
+"""How much more than the best a patch may cost."""
+_FUZZING_SECONDS = 2.4
 
 
-def fuzz(
-    problem: Problem, finalists: Sequence[Finalist], tests: Sequence[str], job: Job, seconds: float
-) -> None:
-    """Run the function that the first one edits, in every version, on the same new inputs."""
-    job.report("Fuzzing the patches against each other")
-    deadline = time.monotonic() + seconds
-    first = finalists[0].candidate.edits[0].suspect
-    symbol = _outermost(first.module.path, first.symbol.qualname, problem)
-    overlays: dict[str, Overlay] = {_ORIGINAL: {}}
-    overlays |= {
-        str(number): {edit.path: edit.after.encode() for edit in finalist.candidate.file_edits}
-        for number, finalist in enumerate(finalists)
-    }
-    try:
-        seen = calls_in_tests(problem.sandbox, [symbol], tests, job, seconds / 2, overlays["0"])
-        with Versions(problem.sandbox, overlays, job) as versions:
-            function = versions.function(symbol, seen, "0", deadline - time.monotonic())
-            rows = function.run(function.inputs(_INPUTS), deadline - time.monotonic())
-    except CannotRun as error:
-        finalists[0].evidence.append(f"Not fuzzed: {one_line(error.reason.rstrip('.'), 120)}.")
-    except (ChildDied, ChildTimedOut):
-        finalists[0].evidence.append("Not fuzzed: the budget ran out.")
-    else:
-        rows = [row for row in rows if any(o.kind == "returned" for o in row.outcomes.values())]
-        for number, finalist in enumerate(finalists):
-            _weigh(finalist, str(number), rows)
+class Patch(NamedTuple):
+    title: str
+    families: tuple[str, ...]
+    edits: tuple[FileEdit, ...]
+    evidence: tuple[str, ...]
 
 
-def _weigh(finalist: Finalist, name: str, rows: Sequence[Row]) -> None:
-    if not rows:
-        finalist.evidence.append("Not fuzzed: no generated input gave a result in time.")
-        return
-    changed = [row for row in rows if not row.same(name, _ORIGINAL)]
-    finalist.evidence.append(
-        f"Differs from the original on {len(changed)} of {counted(len(rows), 'generated input')}."
-    )
-    if crashes := [row for row in rows if _is_only_its_crash(row, name)]:
-        finalist.doubt += _CRASH_COST
-        finalist.evidence.append(
-            f"Doubtful: {_example(crashes, name)}, where another patch returns."
+@dataclass(frozen=True)
+class Chooser:
+    problem: Problem
+    vetter: Vetter
+    failures: Mapping[str, Outcome]
+    beliefs: Beliefs
+    job: Job
+    run_seconds: float
+    """About how long the named tests take in a fresh process."""
+
+    def choose(self, finalists: list[Finalist], deadline: float) -> Iterator[Patch]:
+        """The best first, of those that stand every check."""
+        waiting = iter(_distinct(finalists))
+        best, shown = math.inf, 0
+        while not shown and (shortlist := self._shortlist(waiting, deadline)):
+            if (spare := deadline - time.monotonic() - 2 * self.run_seconds) > 1:
+                seconds = min(spare / 2, _FUZZING_SECONDS / (1 if len(shortlist) > 1 else 2))
+                fuzz(self.problem, shortlist, self.failures, self.job, seconds)
+            for finalist in sorted(shortlist, key=lambda finalist: finalist.cost):
+                is_late = deadline - time.monotonic() < self.run_seconds
+                is_spare = shown == _PATCHES_SHOWN or finalist.cost > best + _WORTH_SHOWING
+                if shown and (is_late or is_spare):
+                    return
+                candidate = finalist.candidate
+                if self._stands(finalist, self.vetter.in_a_fresh_process(candidate)):
+                    best, shown = min(best, finalist.cost), shown + 1
+                    families = tuple(edit.family for edit in candidate.edits)
+                    yield Patch(
+                        str(candidate), families, candidate.file_edits, (*finalist.evidence,)
+                    )
+
+    def _shortlist(self, waiting: Iterator[Finalist], deadline: float) -> list[Finalist]:
+        """The first few that break no other test. Only the first may take long over that."""
+        kept: list[Finalist] = []
+        began = time.monotonic()
+        for finalist in waiting:
+            if kept and finalist.cost > kept[0].cost + _WORTH_SHOWING:
+                continue
+            belief = Belief("patch", str(finalist.candidate))
+            self.beliefs.adopt(belief, 1 / (1 + finalist.cost / 10), "It passes the named tests.")
+            now = time.monotonic()
+            until = now + 0.7 * (deadline - now - self.run_seconds)
+            if self._stands(finalist, self.vetter.on_other_tests(finalist.candidate, until)):
+                kept.append(finalist)
+            if len(kept) == _SHORTLIST or (
+                kept and time.monotonic() > began + (deadline - began) / 3
+            ):
+                break
+        return kept
+
+    def _stands(self, finalist: Finalist, found: list[str] | Refuted) -> bool:
+        if isinstance(found, Refuted):
+            self.beliefs.retract(
+                [Belief("patch", str(finalist.candidate))], "overfit", found.reason
+            )
+            return False
+        finalist.evidence[:0] = found
+        return True
+
+
+def _distinct(finalists: list[Finalist]) -> list[Finalist]:
+    """Best first. Of the same words put in at several places, the best place.
+
+    A third edit of one statement goes to the back, so that those shown differ.
+    """
+    kept: dict[object, Finalist] = {}
+    for finalist in sorted(finalists, key=lambda finalist: finalist.cost):
+        words = tuple(
+            (edit.suspect.owner, *(splice.text.strip() for splice in edit.splices))
+            if edit.family in ("guard", "inserted statement")
+            else edit.splices
+            for edit in finalist.candidate.edits
         )
-    rivals = [other for other in rows[0].outcomes if other not in (name, _ORIGINAL)]
-    # Where the original and every rival agree, a change is no part of the fix.
-    lone = [row for row in changed if rivals and all(row.same(r, _ORIGINAL) for r in rivals)]
-    if lone and not crashes:
-        finalist.doubt += _DISSENT_COST * len(lone) / len(changed)
-        finalist.evidence.append(f"Unlike the other patches: {_example(lone, name)}.")
+        kept.setdefault(frozenset(words), finalist)
+    seen: Counter[object] = Counter()
 
+    def is_one_too_many(finalist: Finalist) -> bool:
+        seen[statement := finalist.candidate.edits[0].suspect.statement] += 1
+        return seen[statement] > 2
 
-def _is_only_its_crash(row: Row, name: str) -> bool:
-    own = row.outcomes[name]
-    has_crashed = own.kind in ("raised", "timeout", "crashed") and not own.is_deliberate
-    others = (outcome for other, outcome in row.outcomes.items() if other != _ORIGINAL)
-    return has_crashed and any(outcome.kind == "returned" for outcome in others)
-
-
-def _example(rows: Sequence[Row], name: str) -> str:
-    row = min(rows, key=lambda row: len(str(row.input)))
-    return f"`{one_line(str(row.input), 100)}` {one_line(str(row.outcomes[name]), 100)}"
-
-
-def _outermost(path: str, qualname: str, problem: Problem) -> Symbol:
-    """A nested function can be called only through the one that holds it."""
-    module = problem.module(path)
-    names = (module.qualname(function) for function in module.functions)
-    around = [name for name in names if f"{qualname}.".startswith(f"{name}.")]
-    return Symbol(path, min(around, key=len, default=qualname))
+    return sorted(kept.values(), key=is_one_too_many)

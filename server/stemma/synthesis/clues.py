@@ -10,9 +10,10 @@ from stemma.synthesis.code.module import header_lines, last_line, nodes
 from stemma.synthesis.code.site import Clues, Observations
 from stemma.synthesis.localise import Suspect
 from stemma.synthesis.problem import Problem
-from stemma.verify.testing import Runner, Test, Watch
+from stemma.verify.testing import Outcome, Runner, Test, Watch
 
 _FAILING_OBSERVED, _PASSING_OBSERVED = 4, 12
+_LONGEST_TEST = 2000
 
 
 def gather_clues(problem: Problem, baseline: Baseline, tests: Mapping[str, Test]) -> Clues:
@@ -41,6 +42,12 @@ def gather_clues(problem: Problem, baseline: Baseline, tests: Mapping[str, Test]
             for f in module.functions
         },
     )
+
+
+def describe_failure(problem: Problem, test: Test, outcome: Outcome) -> str:
+    function = _function_of(problem, test)
+    source = problem.module(test.path).text(function)[:_LONGEST_TEST] if function else ""
+    return f"{test.id}: {outcome}\n```python\n{source}\n```"
 
 
 def observe(runner: Runner, baseline: Baseline, suspects: Sequence[Suspect]) -> Observations:

@@ -111,7 +111,7 @@ class Population:
     def _children(self, parent: Member, gifts: Sequence[Sequence[Edit]]) -> Iterator[Candidate]:
         for gift in gifts:
             edits = tuple(dict.fromkeys([*parent.candidate.edits, *gift]))
-            child = Candidate(edits, lead=parent.test, is_fresh=parent.candidate.is_fresh)
+            child = Candidate(edits, lead=parent.test, isolation=parent.candidate.isolation)
             is_new = len(parent.candidate.edits) < len(edits) and child.splices not in self._born
             if is_new and len(edits) <= _MOST_EDITS and child.is_coherent:
                 self._born[child.splices] = parent.outcome

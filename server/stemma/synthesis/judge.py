@@ -2,17 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from stemma.synthesis.baseline import Baseline
 from stemma.synthesis.candidate import Candidate
 from stemma.synthesis.localise import Suspect
-from stemma.verify.testing import Outcome, Runner, Splice, Trial
+from stemma.verify.testing import Outcome, Runner, Splice, Trial, Watch
 
 _SCREENING_TESTS = 3
 _LEAST_SECONDS = 0.02
 _SLACK = 4
+_TESTS_TRACED = 40
+_ENDING = ("passed", "failed")
 
 
 class Ruling(NamedTuple):
@@ -22,6 +25,8 @@ class Ruling(NamedTuple):
     test: str | None
     """The first that it did not pass, if any."""
     outcome: Outcome
+    has_shared: bool = False
+    """Whether other candidates ran in its process before it."""
 
 
 class Judge:
@@ -35,37 +40,36 @@ class Judge:
             for test, outcome in baseline.outcomes.items()
         }
         self._affected: dict[object, list[str]] = {}
-        self._stands_alone: dict[str, bool] = {}
+        self._repeated: dict[str, dict[str, frozenset[int]]] = {}
+        self._passing = set(baseline.passing)
+        self._found_fair: set[object] = set()
 
     def rule(self, candidates: Sequence[Candidate]) -> Iterator[Ruling]:
         """Most fall at the first test, so only those that pass a few are sent all of them."""
         plans: dict[object, list[str]] = {}
-        firsts = []
+        groups: dict[bool, list[tuple[Candidate, list[str]]]] = {True: [], False: []}
         for candidate in candidates:
             key = candidate.lead, *(edit.suspect.owner for edit in candidate.edits)
             if key not in plans:
-                plans[key] = self.plan(candidate)[:_SCREENING_TESTS]
-            firsts.append(plans[key])
-        trials = [self._trial(c, tests) for c, tests in zip(candidates, firsts, strict=True)]
-        screened = list(self._runner.attempt(trials))
-        for candidate, tests, outcomes in zip(candidates, firsts, screened, strict=True):
-            ruling = self._ruling(candidate, tests, outcomes)
-            while ruling.test is None or not self._is_fair(ruling.test):
-                if (plan := self.plan(candidate)) == tests:
-                    break
-                tests = plan
-                (outcomes,) = self._runner.attempt([self._trial(candidate, tests)])
-                ruling = self._ruling(candidate, tests, outcomes)
-                if ruling.test is None:
-                    break
-            if ruling.test and ruling.passed:
-                self.counterexamples[ruling.test] += 1
-            yield ruling
+                plans[key] = self._screening(candidate)
+            groups[self._may_share(candidate, plans[key][0])].append((candidate, plans[key]))
+        for share, group in groups.items():
+            trials = [self._trial(candidate, tests) for candidate, tests in group]
+            screened = list(self._runner.attempt(trials, share=share)) if trials else []
+            for (candidate, tests), outcomes in zip(group, screened, strict=True):
+                ruling = self._ruling(candidate, tests, outcomes)._replace(has_shared=share)
+                if ruling.test is None or not self._is_fair(ruling.test, tests):
+                    ruling = self._rule_on_all(candidate)
+                if ruling.test and ruling.passed:
+                    self.counterexamples[ruling.test] += 1
+                yield ruling
 
     def plan(self, candidate: Candidate) -> list[str]:
         """The failing tests and those that the candidate could break, the most telling first."""
+        if self._baseline.depends_on_order:
+            return [t for t in self._baseline.outcomes if t in self._failing or t in self._passing]
         affected = {t: None for edit in candidate.edits for t in self._affected_by(edit.suspect)}
-        tests = [t for t in (*affected, *self._failing) if self._stands_alone.get(t, True)]
+        tests = [*affected, *self._failing]
         lead = candidate.lead or tests[0]
 
         def order(test: str) -> tuple[bool, bool, int]:
@@ -77,6 +81,26 @@ class Judge:
         """Not stopping at a failure, but at a time-out."""
         (found,) = self._runner.attempt([self._trial(candidate, tests)._replace(stops_early=False)])
         return dict(zip(tests, found, strict=False))
+
+    def lines_lost(self, candidate: Candidate) -> int:
+        """How many fewer lines of the edited functions its tests run with it than without."""
+        coverage = self._baseline.coverage
+        tests = [t for t in self.plan(candidate) if t in coverage and not self._is_slow(t)]
+        tests = tests[:_TESTS_TRACED]
+        if candidate.is_fresh or not tests:
+            return 0
+        trial = self._trial(replace(candidate, patience=10), tests)._replace(stops_early=False)
+        (outcomes,) = self._runner.attempt([trial._replace(watch=Watch())])
+        lost = 0
+        for suspect in {edit.suspect.owner: edit.suspect for edit in candidate.edits}.values():
+            path, reach = suspect.module.path, suspect.reach or range(0)
+            before = {n for test in tests for n in coverage[test].get(path, ()) if n in reach}
+            after = {n for outcome in outcomes for n in outcome.lines.get(path, ())}
+            grown = range(
+                reach.start, reach.stop + sum(s.text.count("\n") for s in candidate.splices)
+            )
+            lost += len(before) - len(after.intersection(grown))
+        return lost
 
     def measure(self, suspect: Suspect, splices: Sequence[Splice]) -> float | None:
         """By how much the first assertion on numbers is off, with these splices."""
@@ -94,6 +118,37 @@ class Judge:
 
     def limit(self, test: str) -> float:
         return _LEAST_SECONDS + _SLACK * self._seconds[test]
+
+    def _screening(self, candidate: Candidate) -> list[str]:
+        tests = self.plan(candidate)
+        if not self._baseline.depends_on_order:
+            return tests[:_SCREENING_TESTS]
+        lead = candidate.lead or next(test for test in tests if test in self._failing)
+        return [lead] if lead in self._baseline.fails_alone else tests[: tests.index(lead) + 1]
+
+    def _rule_on_all(self, candidate: Candidate) -> Ruling:
+        tests = self.plan(candidate)
+        (outcomes,) = self._runner.attempt([self._trial(candidate, tests)])
+        ruling = self._ruling(candidate, tests, outcomes)
+        is_fair = ruling.test is None or self._is_fair(ruling.test, tests)
+        return ruling if is_fair else self._rule_on_all(candidate)
+
+    def _may_share(self, candidate: Candidate, lead: str) -> bool:
+        """Only if the test runs the edited lines again, and fails alike, when it is repeated."""
+        if candidate.isolation != "none" or not self._runner.forks:
+            return False
+        if self._baseline.depends_on_order and lead not in self._baseline.fails_alone:
+            return False
+        if lead not in self._repeated:
+            trial = Trial([(lead, 0.1 + 3 * self.limit(lead))], watch=Watch())
+            (first,), (second,) = self._runner.attempt([trial, trial], share=True)
+            is_alike = (first.status, first.frames[:1]) == (second.status, second.frames[:1])
+            self._repeated[lead] = second.lines if is_alike else {}
+        suspects = (edit.suspect for edit in candidate.edits)
+        lines = self._repeated[lead]
+        return all(
+            not lines.get(s.module.path, frozenset()).isdisjoint(s.reach or ()) for s in suspects
+        )
 
     def _affected_by(self, suspect: Suspect) -> list[str]:
         if suspect.owner not in self._affected:
@@ -121,13 +176,26 @@ class Judge:
                 self._seconds[test] = max(self._seconds[test], outcome.seconds)
         return Ruling(candidate, len(outcomes), None, outcomes[-1])
 
-    def _is_fair(self, test: str) -> bool:
-        """A test that needs others to run before it would refute everything."""
-        if test not in self._failing and test not in self._stands_alone:
-            alone = self._runner.run(1 + self.limit(test), [test])[test]
-            self._stands_alone[test] = alone.has_passed
-            self._seconds[test] = max(self._seconds[test], alone.seconds)
-        return self._stands_alone.get(test, True)
+    def _is_fair(self, test: str, tests: list[str]) -> bool:
+        """Whether the original passes the test in this order. If not, we keep to the file's."""
+        key = test, tests[0], self._baseline.depends_on_order
+        if test in self._failing or key in self._found_fair:
+            return True
+        again = self._runner.attempt([self._original(tests[: tests.index(test) + 1])])
+        outcome = next(again)[-1]
+        self._seconds[test] = max(self._seconds[test], outcome.seconds)
+        if outcome.has_passed or outcome.status == "timeout":
+            self._found_fair.add(key)
+            return True
+        if self._baseline.depends_on_order:  # So it is flaky.
+            self._passing.discard(test)
+            self._baseline.flaky += {test} - {*self._baseline.flaky}
+        self._baseline.depends_on_order = True
+        return False
+
+    def _original(self, tests: list[str]) -> Trial:
+        ending = [test for test in tests if self._baseline.outcomes[test].status in _ENDING]
+        return Trial([(test, 0.2 + self.limit(test)) for test in ending], stops_early=False)
 
 
 def progress(before: Outcome, after: Outcome) -> float:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from stemma.syntax.outline import Symbol
 from stemma.syntax.source import Source
 from stemma.synthesis.code.module import Module
+from stemma.synthesis.models import Model
 from stemma.verify.sandbox import Sandbox
 from stemma.verify.testing import Selection
 
@@ -23,6 +24,7 @@ class Problem:
     """The test files that a change of these functions could break, the likeliest first."""
     focus: Symbol | None = None
     """The function that the user suspects."""
+    model: Model | None = None
     _modules: dict[str, Module] = field(default_factory=dict, init=False, repr=False)
 
     def module(self, path: str) -> Module:

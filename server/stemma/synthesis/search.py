@@ -15,17 +15,20 @@ from stemma.synthesis.beliefs import ONE_EDIT, Beliefs, FailureClass, classify
 from stemma.synthesis.candidate import Candidate
 from stemma.synthesis.clues import observe
 from stemma.synthesis.code.site import Clues, Observations, Site
+from stemma.synthesis.finalist import Finalist, examined
 from stemma.synthesis.genetic import Population
 from stemma.synthesis.judge import Judge, Ruling, progress
 from stemma.synthesis.localise import Suspect
+from stemma.synthesis.seeds import Seeds
 from stemma.verify.testing import Runner
 
-_BATCH = 24
-_ROUND = 200
+_BATCH = 40
+_ROUND = 300
 _FUNCTIONS_BELIEVED = 12
-_FRESH_DELAY = 3.5
+_FRESH_DELAY, _UNSHARED_DELAY = 4.0, 5.5
 _PATIENCE_STEP, _MOST_PATIENCE = 15, 300
-_RIVALS_COST, _RIVALS_EACH_COST = 2.0, 90
+_RIVALS_COST, _UNNATURAL_COST = 4.5, 6.0
+_MOST_RIVALS, _MOST_FINALISTS = 2500, 60
 
 
 class Search:
@@ -37,14 +40,14 @@ class Search:
         clues: Clues,
         beliefs: Beliefs,
         job: Job,
+        seeds: Seeds | None = None,
     ) -> None:
         self._runner, self._baseline, self._clues = runner, baseline, clues
-        self._beliefs, self._job = beliefs, job
+        self._beliefs, self._job, self._seeds = beliefs, job, seeds
         self.tried: Counter[str] = Counter()
-        self.finalists: list[Candidate] = []
-        """They pass every test that they affect. Take out those that turn out wrong."""
-        self.judge = Judge(runner, baseline)
-        self._population = Population(self.judge, baseline)
+        self._finalists: list[Finalist] = []
+        self._judge = Judge(runner, baseline)
+        self._population = Population(self._judge, baseline)
         self._by_owner: dict[ast.AST, list[Suspect]] = defaultdict(list)
         for suspect in suspects:
             self._by_owner[suspect.owner].append(suspect)
@@ -53,54 +56,80 @@ class Search:
         self._round: list[Ruling] = []
         self._children: list[Candidate] = []
         self._presume()
-        self._agenda = Agenda(suspects, beliefs, self._site, self.judge.measure)
+        self._agenda = Agenda(suspects, beliefs, self._site, self._judge.measure)
         self.is_exhausted = False
 
     def run(self, deadline: float, rivals_seconds: float) -> None:
         """Until there is a finalist, and then for a while in case there is a better one."""
-        last_try = math.inf
+        first_found: tuple[int, float] | None = None
         while time.monotonic() < deadline and not self.is_exhausted:
-            if self.finalists:
-                # The less natural the best one is, the longer we look for a rival.
-                best = min(self.finalists, key=lambda finalist: finalist.cost)
-                effort = _RIVALS_EACH_COST * sum(edit.cost for edit in best.edits) ** 1.3
-                last_try = min(last_try, self.tried.total() + effort)
-                deadline = min(deadline, time.monotonic() + rivals_seconds)
-                is_past = self._agenda.next_cost > best.cost + _RIVALS_COST
-                if is_past or self.tried.total() >= last_try:
+            if self._finalists:
+                first_found = first_found or (self.tried.total(), time.monotonic())
+                if self._has_looked_enough(*first_found, rivals_seconds):
                     return
             self._step()
 
-    def try_out(self, candidates: Sequence[Candidate]) -> None:
-        for ruling in self.judge.rule(candidates):
+    def take_finalists(self) -> list[Finalist]:
+        taken, self._finalists = self._finalists, []
+        return taken
+
+    def _has_looked_enough(self, tried_before: int, since: float, seconds: float) -> bool:
+        """The less natural the best finalist is, the longer we look for a rival."""
+        best = min(self._finalists, key=lambda finalist: finalist.cost)
+        effort = min(1, best.cost / _UNNATURAL_COST) ** 2
+        return (
+            self._agenda.next_cost > best.candidate.cost + best.doubt + _RIVALS_COST
+            or self.tried.total() - tried_before > effort * _MOST_RIVALS
+            or time.monotonic() - since > effort * seconds
+            or len(self._finalists) > _MOST_FINALISTS
+        )
+
+    def _try_out(self, candidates: Sequence[Candidate]) -> list[Ruling]:
+        rulings = list(self._judge.rule(candidates))
+        for ruling in rulings:
             candidate = ruling.candidate
             if not candidate.delay:
-                is_bred = len(candidate.edits) > 1
-                self.tried["combination" if is_bred else candidate.edits[0].family] += 1
+                family = candidate.edits[0].family
+                is_bred = len(candidate.edits) > 1 and candidate.lead
+                self.tried["combination" if is_bred else family] += 1
             if ruling.test is None:
-                self.finalists.append(self._without_spare_edits(candidate))
+                candidate = self._without_spare_edits(candidate)
+                self._finalists.append(examined(candidate, self._judge.lines_lost(candidate)))
             elif not self._postpone(ruling):
-                self._population.consider(ruling)
+                if candidate.delay != _UNSHARED_DELAY:
+                    self._population.consider(ruling)
                 self._round.append(ruling)
+        return rulings
+
+    def _try_seeds(self, seeds: Seeds, is_idle: bool) -> None:
+        rulings = self._try_out(seeds.take(0.1 if is_idle else 0))
+        self._agenda.edits += [edit for ruling in rulings for edit in ruling.candidate.edits]
+        if rulings and not self._finalists:
+            last = rulings[-1]
+            seeds.ask(f"You proposed {last.candidate}, but then {last.test}: {last.outcome}")
 
     def _step(self) -> None:
-        found = f", {len(self.finalists)} pass" if self.finalists else ""
+        found = f", {len(self._finalists)} pass" if self._finalists else ""
         self._job.report(f"Tried {counted(self.tried.total(), 'candidate')}{found}")
         size = _BATCH if self._runner.forks else 1
-        if self._children and not self.finalists:
+        if self._children and (not self._finalists or self._agenda.next_cost == math.inf):
             batch, self._children = self._children[:size], self._children[size:]
         else:
             batch = self._agenda.take(size)
-        self.try_out(batch)
+        self._try_out(batch)
         is_dry = not batch and self._agenda.next_cost == math.inf
         if len(self._round) >= _ROUND or is_dry:
             self._end_round(is_dry)
-            self.is_exhausted = is_dry and (bool(self.finalists) or not self._children)
+        if self._seeds:
+            self._try_seeds(self._seeds, is_idle=is_dry and not self._children)
+        is_waiting = bool(self._children or (self._seeds and self._seeds.is_waiting))
+        self.is_exhausted = is_dry and not is_waiting
 
     def _end_round(self, is_dry: bool) -> None:
-        self._beliefs.round += 1
-        if not self.finalists:
-            self._beliefs.revise(*self._diagnosis())
+        self._beliefs.round += bool(self._round)
+        if not self._finalists:
+            if self._round:
+                self._beliefs.revise(*self._diagnosis())
             if is_dry:
                 self._beliefs.retract([ONE_EDIT], "underfit", "Every single edit was tried.")
             self._agenda.reorder()
@@ -124,23 +153,30 @@ class Search:
         return "underfit", f"None of {tried} passed the tests."
 
     def _postpone(self, ruling: Ruling) -> bool:
-        """Queue it again if it needs a fresh process, or might pass given more time."""
+        """Queue it again if it needs a fresh process, or might pass given more time.
+
+        One that shared its process is refuted for now, but gets its own fork later on.
+        """
         candidate, status = ruling.candidate, ruling.outcome.status
-        if status == "unswappable":
-            self._agenda.add(replace(candidate, is_fresh=True, delay=_FRESH_DELAY))
+        if status == "unswappable" and ruling.has_shared:
+            self._agenda.add(replace(candidate, isolation="fork", delay=0.1))
+        elif status == "unswappable":
+            self._agenda.add(replace(candidate, isolation="process", delay=_FRESH_DELAY))
         elif status == "timeout" and candidate.patience * _PATIENCE_STEP < _MOST_PATIENCE:
-            is_last_hurdle = ruling.passed >= 3 and self.judge.is_all_that_is_left(ruling)
+            is_last_hurdle = ruling.passed >= 3 and self._judge.is_all_that_is_left(ruling)
             delay = candidate.delay + (0.1 if is_last_hurdle else 3 if ruling.passed else 5)
             patience = candidate.patience * _PATIENCE_STEP
             self._agenda.add(replace(candidate, patience=patience, delay=delay))
         else:
+            if ruling.has_shared and status == "failed" and len(candidate.edits) == 1:
+                self._agenda.add(replace(candidate, isolation="fork", delay=_UNSHARED_DELAY))
             return False
         return True
 
     def _without_spare_edits(self, candidate: Candidate) -> Candidate:
-        for edit in candidate.edits if len(candidate.edits) > 2 else ():
+        for edit in candidate.edits if len(candidate.edits) > 1 else ():
             fewer = replace(candidate, edits=tuple(e for e in candidate.edits if e is not edit))
-            if len(fewer.edits) > 1 and next(self.judge.rule([fewer])).test is None:
+            if fewer.edits and next(self._judge.rule([fewer])).test is None:
                 candidate = fewer
         return candidate
 

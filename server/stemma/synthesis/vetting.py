@@ -1,5 +1,6 @@
 """The last checks of a finalist: a fresh process, and the tests that the user did not name."""
 
+import ast
 import contextlib
 import time
 from collections.abc import Sequence
@@ -9,6 +10,8 @@ from stemma.core.job import Job
 from stemma.core.text import counted
 from stemma.synthesis.baseline import Baseline
 from stemma.synthesis.candidate import Candidate
+from stemma.synthesis.code.module import Function
+from stemma.synthesis.localise import Suspect
 from stemma.synthesis.problem import Problem
 from stemma.verify.sandbox import ChildDied
 from stemma.verify.testing import CannotCollect, Outcome, OutOfTime, Runner, Selection, Trial
@@ -35,8 +38,8 @@ class Vetter:
         for runner in self._others.values():
             runner.close()
 
-    def vet(self, candidate: Candidate, seconds: float) -> list[str] | Refuted:
-        """The evidence for it. The other tests get about that many seconds."""
+    def in_a_fresh_process(self, candidate: Candidate) -> list[str] | Refuted:
+        """The evidence for it, from all the tests that the user named."""
         self._job.report(f"Checking {candidate}")
         before = self._baseline.outcomes
         failing, passing = self._baseline.failing, self._baseline.passing
@@ -50,12 +53,8 @@ class Vetter:
                 return Refuted(f"In a fresh process, {test}: {after}")
         if reason := self._passes_by_luck(candidate, outcomes):
             return Refuted(reason)
-        evidence = [
-            f"Passes {counted(len(failing), 'test')} that failed and {len(passing)} that passed, "
-            "in a fresh process."
-        ]
-        others = self._vet_on_other_tests(candidate, time.monotonic() + seconds)
-        return others if isinstance(others, Refuted) else evidence + others
+        counts = f"{counted(len(failing), 'test')} that failed and {len(passing)} that passed"
+        return [f"Passes {counts}, in a fresh process."]
 
     def _passes_by_luck(self, candidate: Candidate, outcomes: dict[str, Outcome]) -> str | None:
         quick = [test for test in self._baseline.failing if outcomes[test].seconds < 0.05][:5]
@@ -67,10 +66,13 @@ class Vetter:
                 return f"{quick[len(found) - 1]} passes with it only some of the time."
         return None
 
-    def _vet_on_other_tests(self, candidate: Candidate, deadline: float) -> list[str] | Refuted:
-        files = self._problem.other_tests(candidate.symbols)
+    def on_other_tests(self, candidate: Candidate, deadline: float) -> list[str] | Refuted:
+        """The evidence from the rest of the suite, and from the examples in docstrings."""
+        documented = [e.suspect.module.path for e in candidate.edits if _has_examples(e.suspect)]
+        files = [*dict.fromkeys(documented), *self._problem.other_tests(candidate.symbols)]
         if not files:
             return []
+        files += ["--doctest-modules"] if documented else []
         done: dict[str, Outcome] = {}
         try:
             runner = self._runner_for(files)
@@ -120,3 +122,9 @@ class Vetter:
             if self._before[test] and self._attempt(runner, candidate, [test])[test].has_failed:
                 return test
         return None
+
+
+def _has_examples(suspect: Suspect) -> bool:
+    around = suspect.module.ancestors(suspect.statement)
+    documented = (node for node in around if isinstance(node, Function | ast.ClassDef))
+    return any(">>>" in (ast.get_docstring(node) or "") for node in documented)

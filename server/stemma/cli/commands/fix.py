@@ -2,6 +2,7 @@
 
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -47,6 +48,7 @@ def command(
     from stemma.cli.session import open_session
     from stemma.features.fix import Request, synthesize
     from stemma.features.undo import apply_edits
+    from stemma.synthesis.repair import Listener
     from stemma.verify.testing import Selection
     from stemma.verify.trust import require_trust
 
@@ -54,7 +56,9 @@ def command(
         leave = require_trust(snapshot.root, for_this_run=trust)
         selection = Selection(pytest_args, Path.cwd().resolve().relative_to(leave.root).as_posix())
         request = Request(selection, began + (budget or snapshot.settings.fix.budget), python)
-        report = synthesize(snapshot, leave, request, job)
+        report = synthesize(
+            snapshot, leave, request, job, Listener(on_notice=partial(say, err=True))
+        )
     chosen = report.patches[pick - 1] if pick <= len(report.patches) else None
     if not as_json:
         _print(report, pick)

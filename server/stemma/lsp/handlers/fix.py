@@ -18,7 +18,8 @@ from stemma.syntax.source import Position
 
 if TYPE_CHECKING:
     from stemma.features.fix import FixReport
-    from stemma.synthesis.repair import Failure, Patch
+    from stemma.synthesis.choice import Patch
+    from stemma.synthesis.repair import Failure
 
 _TITLE = "Synthesize a patch"
 
@@ -66,15 +67,19 @@ class Fixer:
             self._failures[snapshot.root] = failures
             loop.call_soon_threadsafe(server.diagnostics.refresh)
 
+        def tell(notice: str) -> None:
+            loop.call_soon_threadsafe(server.editor.tell, notice)
+
         def work(job: Job) -> "FixReport":
             from stemma.features.failing_tests import tests_at
             from stemma.features.fix import Request, synthesize
+            from stemma.synthesis.repair import Listener
 
             selection, focus = tests_at(snapshot, document.path, call.position, job)
             request = Request(
                 selection, time.monotonic() + snapshot.settings.fix.budget, None, focus
             )
-            return synthesize(snapshot, trust, request, job, show_failures)
+            return synthesize(snapshot, trust, request, job, Listener(show_failures, tell))
 
         report = await server.run_visibly("Synthesizing a patch", work)
         if patch := await _offer(server, document, report):

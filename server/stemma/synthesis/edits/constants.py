@@ -78,7 +78,8 @@ def _is_offset(node: ast.AST) -> bool:
 
 
 def _other_numbers(site: Site, value: float) -> Iterator[tuple[float, float]]:
-    yield from ((2.2, value + 1), (2.2, value - 1), (3.2, -value))
+    step_cost = 2.2 if value % 1 == 0 else 5
+    yield from ((step_cost, value + 1), (step_cost, value - 1), (3.2, -value))
     yield from ((3.2, type(value)(small)) for small in (0, 1, 2))
     nearby = [constant.value for constant in nodes(site.scope, ast.Constant)]
     for cost, found in ((3.6, nearby), (4.4, site.clues.literals)):

@@ -141,7 +141,8 @@ def _comparisons(
         def holds(state: State, compare: Callable[..., bool] = compare) -> bool:
             return compare(*read(state))
 
-        yield Predicate(cost, f"{left} {symbol} {right}", f"{left} {opposite} {right}", holds)
+        own = cost + 0.15 * (symbol != "==")
+        yield Predicate(own, f"{left} {symbol} {right}", f"{left} {opposite} {right}", holds)
 
 
 def _asking(cost: float, call: str, holds: Callable[..., bool]) -> Predicate:

@@ -106,13 +106,16 @@ class Runner:
             del left[: len(found)]
         return outcomes
 
-    def attempt(self, trials: Sequence[Trial]) -> Iterator[list[Outcome]]:
-        """For each trial, the outcomes of its steps as far as it got."""
+    def attempt(self, trials: Sequence[Trial], *, share: bool = False) -> Iterator[list[Outcome]]:
+        """For each trial, the outcomes of its steps as far as it got.
+
+        With `share` they run in one fork, which is faster, but one may spoil the next.
+        """
         while self._owed:  # An earlier caller stopped reading.
             self._receive(self._child, self.deadline)
             self._owed -= 1
         warm = [trial for trial in trials if self.forks and not trial.is_fresh]
-        self._child.send({"trials": [self._encoded(trial) for trial in warm]})
+        self._child.send({"trials": [self._encoded(trial) for trial in warm], "share": share})
         self._owed = len(warm)
         for trial in trials:
             if self.forks and not trial.is_fresh:
@@ -152,7 +155,7 @@ class Runner:
             return fresh._attempt_once(trial._replace(splices=()), patience(limit))
 
     def _attempt_once(self, trial: Trial, seconds: float) -> list[Outcome]:
-        self._child.send({"trials": [self._encoded(trial)]})
+        self._child.send({"trials": [self._encoded(trial)], "share": False})
         deadline = min(self.deadline, time.monotonic() + seconds + 1)
         outcomes: list[Outcome] = []
         try:

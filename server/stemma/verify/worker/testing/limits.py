@@ -8,11 +8,18 @@ import os
 import select
 import signal
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, NoReturn
 
 from ..channel import Message
 
 Emit = Callable[[Message], None]
+
+
+class Work(NamedTuple):
+    run: Callable[[Emit], None]
+    limits: list[float]
+    """The processor seconds for each outcome that it may emit."""
 
 
 def patience(limit: float) -> float:
@@ -51,48 +58,70 @@ class Limiter:
             os._exit(0)
 
 
-def run_forked(work: Callable[[Emit], None], limits: list[float]) -> list[Message]:
-    """What the work emits in a fork, an outcome for each limit, up to the one that ends it."""
+def run_forked(works: Sequence[Work]) -> list[list[Message]]:
+    """What each work emits in one fork, up to the work that ends the fork."""
     reading, writing = os.pipe()
     child = os.fork()
     if not child:
-        status = 1
-        try:
-            os.setpgid(0, 0)
-            os.close(reading)
-            with open(writing, "w") as stream:
-                work(lambda outcome: print(json.dumps(outcome), file=stream, flush=True))
-                print("null", file=stream, flush=True)
-            status = 0
-        finally:
-            os._exit(status)
+        os.close(reading)
+        _work_and_exit(works, writing)
     os.close(writing)
-    lines, is_stuck = _read_lines(reading, limits)
+    done, last, is_stuck = _read_outcomes(reading, works)
     for kill in (os.killpg, os.kill):
         with contextlib.suppress(OSError):
             kill(child, signal.SIGKILL)
     code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    outcomes = [json.loads(line) for line in lines]
-    if outcomes and outcomes[-1] is None:
-        return outcomes[:-1]
-    if len(outcomes) >= len(limits) or (outcomes and outcomes[-1]["status"] == "timeout"):
-        return outcomes
+    if len(done) == len(works):
+        return done
+    limits = works[len(done)].limits
+    if len(last) >= len(limits) or (last and last[-1]["status"] == "timeout"):
+        return [*done, last]
     if is_stuck or code == -signal.SIGPROF:
-        return [*outcomes, {"status": "timeout", "seconds": limits[len(outcomes)]}]
-    return [*outcomes, {"status": "crashed", "message": f"its process ended with status {code}"}]
+        return [*done, [*last, {"status": "timeout", "seconds": limits[len(last)]}]]
+    crash = {"status": "crashed", "message": f"its process ended with status {code}"}
+    return [*done, [*last, crash]]
 
 
-def _read_lines(pipe: int, limits: list[float]) -> tuple[list[bytes], bool]:
-    """The whole lines up to the closing `null`, and whether the next one was overdue."""
-    lines: list[bytes] = []
+def _work_and_exit(works: Sequence[Work], pipe: int) -> NoReturn:
+    status = 1
+    try:
+        os.setpgid(0, 0)  # So that whatever it starts can be ended with it.
+        me = os.getpid()
+        with open(pipe, "w") as stream:
+
+            def emit(outcome: Message | None) -> None:
+                if os.getpid() != me:  # The code under test forked, and both came back.
+                    os._exit(0)
+                stream.write(json.dumps(outcome) + "\n")
+                stream.flush()
+
+            for work in works:
+                work.run(emit)
+                emit(None)
+        status = 0
+    finally:
+        os._exit(status)
+
+
+def _read_outcomes(
+    pipe: int, works: Sequence[Work]
+) -> tuple[list[list[Message]], list[Message], bool]:
+    """Those of the finished works, those of the next, and whether that one was overdue."""
+    done: list[list[Message]] = []
+    last: list[Message] = []
     rest = b""
     with open(pipe, "rb", buffering=0) as stream:
-        while lines[-1:] != [b"null"]:
-            limit = limits[len(lines)] if len(lines) < len(limits) else 0
+        while len(done) < len(works):
+            limit = sum(works[len(done)].limits[len(last) : len(last) + 1])
             if not select.select([stream], [], [], patience(limit))[0]:
-                return lines, True
+                return done, last, True
             if not (chunk := stream.read(1 << 16)):
                 break
-            *whole, rest = (rest + chunk).split(b"\n")
-            lines += whole
-    return lines, False
+            *lines, rest = (rest + chunk).split(b"\n")
+            for outcome in map(json.loads, lines):
+                if outcome is None:
+                    done.append(last)
+                    last = []
+                else:
+                    last.append(outcome)
+    return done, last, False

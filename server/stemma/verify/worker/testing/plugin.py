@@ -17,7 +17,7 @@ from _pytest.runner import runtestprotocol
 
 from ..channel import Channel, Message
 from .failures import describe_difference, describe_failure
-from .limits import Emit, Limiter, run_forked
+from .limits import Emit, Limiter, Work, run_forked
 from .places import Places
 from .swap import CannotSwap, Swapper
 from .tracing import Tracer
@@ -29,6 +29,7 @@ class Plugin:
         self._places = Places(root)
         self._collection_errors: list[Message] = []
         self._items: list[pytest.Item] = []
+        self._parameters: dict[pytest.Item, Any] = {}
         self._outcome: Message = {}
         self._difference: Message = {}
 
@@ -59,15 +60,7 @@ class Plugin:
         swapper = Swapper(self._places)
         gc.freeze()  # Or a collection in a fork would copy every page.
         for request in self._channel:
-            for trial in request["trials"]:
-                swapper.prepare(trial["splices"])
-                work = partial(self._run_trial, trial, swapper)
-                if self._forks:
-                    outcomes = run_forked(work, [limit for _, limit in trial["steps"]])
-                    self._channel.send({"outcomes": outcomes, "is_last": True})
-                else:
-                    work(lambda outcome: self._channel.send({"outcomes": [outcome]}))
-                    self._channel.send({"outcomes": [], "is_last": True})
+            self._serve(request["trials"], request["share"], swapper)
         os._exit(0)
 
     @pytest.hookimpl(tryfirst=True)
@@ -108,6 +101,28 @@ class Plugin:
             tests.append({"id": unique, "path": path, "line": (item.location[1] or 0) + 1})
         return tests
 
+    def _serve(self, trials: list[Message], share: bool, swapper: Swapper) -> None:
+        works = []
+        for trial in trials:
+            swapper.prepare(trial["splices"])
+            limits = [limit for _, limit in trial["steps"]]
+            works.append(Work(partial(self._run_trial, trial, swapper), limits))
+        while works and self._forks:
+            for outcomes in run_forked(works if share else works[:1]):
+                self._channel.send({"outcomes": outcomes, "is_last": True})
+                del works[0]
+        for work in works:
+            work.run(lambda outcome: self._channel.send({"outcomes": [outcome]}))
+            self._channel.send({"outcomes": [], "is_last": True})
+
+    def _renew_parameters(self, item: Any) -> None:
+        """An earlier trial in this process may have changed them."""
+        if hasattr(item, "callspec"):
+            if item in self._parameters:
+                item.callspec.params.update(_copied(self._parameters[item]))
+            else:
+                self._parameters[item] = _copied(item.callspec.params)
+
     def _run_trial(self, trial: Message, swapper: Swapper, emit: Emit) -> None:
         try:
             swapper.apply(trial["splices"])
@@ -119,6 +134,7 @@ class Plugin:
         for item, after, (_, limit) in zip(items, [*items[1:], None], trial["steps"]):
             tracer = Tracer(self._places, trial["watch"]) if trial["watch"] is not None else None
             self._outcome, self._difference = {"status": "passed"}, {}
+            self._renew_parameters(item)
             began = time.process_time()
             limiter = Limiter(limit, self._forks, emit, tracer.findings if tracer else None)
             with limiter, tracer or contextlib.nullcontext():
@@ -128,3 +144,12 @@ class Plugin:
             if trial["stops_early"] and self._outcome["status"] != "passed":
                 break
         return None
+
+
+def _copied(value: Any, depth: int = 6) -> Any:
+    """Of built-in containers only, since other objects may be compared by identity."""
+    if depth and type(value) in (list, tuple, set):
+        return type(value)(_copied(item, depth - 1) for item in value)
+    if depth and type(value) is dict:
+        return {key: _copied(item, depth - 1) for key, item in value.items()}
+    return value

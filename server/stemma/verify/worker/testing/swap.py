@@ -1,6 +1,7 @@
 """Putting edited function bodies into modules that are loaded already."""
 
 from __future__ import annotations
+import __future__
 
 import ast
 import gc
@@ -50,6 +51,9 @@ class Swapper:
                 self._files[path] = _File(os.path.join(self._places.root, path))
 
     def apply(self, splices: list[Splice]) -> None:
+        """In place of those that were applied before."""
+        for file in self._files.values():
+            file.restore()
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             for path in {splice[0] for splice in splices}:
@@ -66,7 +70,16 @@ class _File:
         self._line_starts = [0]
         for line in self._data.splitlines(keepends=True):
             self._line_starts.append(self._line_starts[-1] + len(line))
+        self._originals: dict[FunctionType, CodeType] = {}
+        self._is_served = False
         self._functions = list(self._functions_in(ast.parse(raw), None))
+
+    def restore(self) -> None:
+        if self._is_served:  # It has been imported as it was edited.
+            raise CannotSwap
+        while self._originals:
+            function, code = self._originals.popitem()
+            function.__code__ = code
 
     def swap(self, splices: list[Splice], live: list[FunctionType] | None) -> None:
         groups: dict[_Function, list[Splice]] = {}
@@ -85,11 +98,10 @@ class _File:
                 raise CannotSwap
             codes = list(_codes_in(self._compile(function, group, chosen[function][0].__code__)))
             for target in chosen[function]:
+                self._originals[target] = target.__code__
                 target.__code__ = _counterpart(target.__code__, codes)
 
     def _compile(self, function: _Function, splices: list[Splice], old: CodeType) -> CodeType:
-        import __future__
-
         text = self._spliced(function.start, function.end, splices)
         head = "\n" * (function.first_line - 1)
         if function.node.col_offset:
@@ -105,6 +117,7 @@ class _File:
 
     def _serve_on_import(self, text: str) -> None:
         code = compile(text, self._filename, "exec", dont_inherit=True)
+        self._is_served = True
         get_code = SourceFileLoader.get_code
 
         def get_edited_code(loader: Any, name: str) -> CodeType | None:
@@ -139,7 +152,7 @@ class _File:
 def _lies_in(code: CodeType, function: _Function) -> bool:
     if code.co_firstlineno == function.first_line:
         return code.co_name == function.node.name
-    return function.node.body[0].lineno <= code.co_firstlineno <= (function.node.end_lineno or 0)
+    return function.node.lineno <= code.co_firstlineno <= (function.node.end_lineno or 0)
 
 
 def _codes_in(code: CodeType) -> Iterator[CodeType]:

@@ -1,0 +1,96 @@
+"""A candidate that passes the tests, and the signs that it may do so by accident."""
+
+import ast
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from stemma.synthesis.candidate import Candidate
+from stemma.synthesis.code.kinds import dotted
+from stemma.synthesis.code.module import Function, Module, nodes
+
+
+@dataclass
+class Finalist:
+    candidate: Candidate
+    doubt: float = 0
+    evidence: list[str] = field(default_factory=list)
+
+    @property
+    def cost(self) -> float:
+        """Once a patch passes, its form says more than the rank of its line."""
+        form = sum(edit.cost + 0.4 * edit.suspect.cost for edit in self.candidate.edits)
+        return form + self.candidate.size / 20 + self.doubt
+
+    def suspect(self, doubt: float, reason: str) -> None:
+        self.doubt += doubt
+        self.evidence.append(f"Doubtful: {reason}.")
+
+
+def examined(candidate: Candidate, lines_lost: int) -> Finalist:
+    """Tests are easily passed by switching code off, which is seldom what its author wants."""
+    finalist = Finalist(candidate)
+    if lines_lost > 0:
+        finalist.suspect(1.5, "the tests run fewer lines with it than without")
+    modules = {edit.suspect.module.path: edit.suspect.module for edit in candidate.edits}
+    for path, _, after in candidate.file_edits:
+        names = {symbol.qualname for symbol in candidate.symbols if symbol.path == path}
+        old, new = (
+            [function for function in module.functions if module.qualname(function) in names]
+            for module in (modules[path], Module(path, after))
+        )
+        for before, now in zip(old, new, strict=False):
+            for doubt, reason in _signs(before, now):
+                finalist.suspect(doubt, reason)
+            if _unused(before) - _unused(now):  # It uses what its author meant to.
+                finalist.doubt -= 1
+    return finalist
+
+
+def _signs(before: Function, after: Function) -> Iterator[tuple[float, str]]:
+    for name in sorted(_unused(after) - _unused(before)):
+        yield 2, f"`{name}` is no longer used"
+    if _pointless(after) > _pointless(before):
+        yield 2, "it has a condition or a statement that does nothing"
+    if _always_leaves(before.body) and not _always_leaves(after.body):
+        yield 2, "the function can now end without a `return`"
+    if _recurs(before) and not _recurs(after):
+        yield 2, "the function no longer calls itself"
+
+
+def _always_leaves(block: list[ast.stmt]) -> bool:
+    match block[-1:]:
+        case [ast.Return() | ast.Raise()]:
+            return True
+        case [ast.If(body=body, orelse=orelse)]:
+            return _always_leaves(body) and _always_leaves(orelse)
+        case [ast.While(test=ast.Constant(value=True)) as loop]:
+            return not any(nodes(loop, ast.Break))
+    return False
+
+
+def _recurs(function: Function) -> bool:
+    return any(dotted(call.func) == function.name for call in nodes(function, ast.Call))
+
+
+def _unused(function: ast.AST) -> set[str]:
+    uses = Counter((name.id, type(name.ctx)) for name in nodes(function, ast.Name))
+    bound = {name for name, use in uses if use is ast.Store} | {
+        a.arg for a in nodes(function, ast.arg)
+    }
+    return {name for name in bound if not uses[name, ast.Load]} - {"self", "_"}
+
+
+def _pointless(function: ast.AST) -> int:
+    count = 0
+    for node in ast.walk(function):
+        match node:
+            case ast.If(test=ast.Constant()) | ast.IfExp(test=ast.Constant()) | ast.Pass():
+                count += 1
+            case (
+                ast.Assign(targets=[one], value=other)
+                | ast.Compare(left=one, comparators=[other])
+                | ast.BinOp(left=one, op=ast.Sub() | ast.Div() | ast.FloorDiv(), right=other)
+            ):
+                count += ast.unparse(one) == ast.unparse(other)
+    return count

@@ -1,0 +1,205 @@
+import json
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import pytest
+
+from stemma.synthesis.models import ModelError, ScriptedModel
+from tests.support.programs import program
+
+CLAMP = """
+    #- src/shop/__init__.py
+    def clamp(amount, most):
+        return max(amount, most)
+    #- tests/test_shop.py
+    from shop import clamp
+
+    def test_clamp():
+        assert (clamp(3, 5), clamp(9, 5)) == (3, 5)
+"""
+
+
+@pytest.fixture(autouse=True)
+def quick(monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    monkeypatch.setattr("stemma.synthesis.search._MOST_RIVALS", 60)
+
+
+@pytest.fixture
+def no_fuzzing(monkeypatch):
+    monkeypatch.setattr("stemma.synthesis.choice.fuzz", lambda *_: None)
+    monkeypatch.setattr("stemma.synthesis.choice._PATCHES_SHOWN", 1)
+
+
+def fix(project, *words, python=sys.executable, budget=300, cwd="."):
+    options = ("--trust", "--budget", str(budget), "--python", str(python))
+    return project.stemma("fix", *options, *words, cwd=cwd)
+
+
+def added(report):
+    lines = report["patches"][0]["diff"].splitlines()[2:]
+    return [line[1:].strip() for line in lines if line.startswith("+")]
+
+
+def test_the_diff_applies_and_the_log_tells_what_was_believed(project):
+    project.commit("Start", CLAMP)
+    result = fix(project, "--", "test_shop.py", cwd="tests")
+    assert result.exit_code == 0
+    assert project.git("status", "--short") == ""
+    assert "Passes 1 test that failed" in result.stderr
+    subprocess.run(["git", "apply"], input=result.stdout_bytes, cwd=project.root, check=True)
+    assert "return min(amount, most)" in project.read("src/shop/__init__.py")
+
+    (belief,) = project.stemma_json("log", "--belief", "clamp computes")["beliefs"]
+    assert (belief["held"], belief["stability"]) == (False, 0)
+    assert [turn["failure"] for turn in belief["turns"]] == [None, "postcondition"]
+    assert "held, stability 1.00" in project.stemma("log", "--belief", "one edit").stdout
+
+
+def test_an_editable_install_is_patched_and_the_patch_undone(project, tmp_path, no_fuzzing):
+    project.write(CLAMP.replace("src/", "lib/"))
+    venv.create(tmp_path / "env", symlinks=True)
+    (packages,) = (tmp_path / "env").glob("[lL]ib/**/site-packages")
+    (packages / "shop.pth").write_text(
+        f"{project.root / 'lib'}\n{Path(pytest.__file__).parents[1]}\n"
+    )
+    assert fix(project, "--apply", python=tmp_path / "env").exit_code == 0
+    assert "min(" in project.read("lib/shop/__init__.py")
+    project.stemma("undo")
+    assert "max(" in project.read("lib/shop/__init__.py")
+
+
+def test_a_project_on_the_oldest_python(project, no_fuzzing):
+    project.write(CLAMP)
+    report = json.loads(fix(project, "--json", python=program("python3.9")).stdout)
+    assert added(report) == ["return min(amount, most)"]
+    assert report["sandbox"].startswith("Python 3.9")
+
+
+def test_two_bugs_take_a_bred_patch(project, no_fuzzing):
+    project.write("""
+        #- shape.py
+        def area(a, b):
+            return a + b
+
+        def is_square(a, b):
+            return a != b
+        #- test_shape.py
+        from shape import area, is_square
+
+        def test_area():
+            assert (area(2, 3), area(4, 5)) == (6, 20)
+
+        def test_square():
+            assert is_square(2, 2) and not is_square(2, 3) and not is_square(3, 2)
+    """)
+    report = json.loads(fix(project, "--json").stdout)
+    assert added(report) == ["return a * b", "return a == b"]
+    assert report["tried"]["combination"] > 0
+
+
+def test_a_patch_that_breaks_a_test_elsewhere_is_given_up(project, no_fuzzing):
+    project.write("""
+        #- shop.py
+        def is_bulk(count):
+            return count > 10
+        #- test_new.py
+        from shop import is_bulk
+
+        def test_ten():
+            assert is_bulk(10) and is_bulk(11) and not is_bulk(9)
+        #- test_old.py
+        from shop import is_bulk
+
+        def test_a_fraction():
+            assert is_bulk(9.5) == is_bulk(10.5) or not is_bulk(10)
+    """)
+    assert added(json.loads(fix(project, "--json", "test_new.py").stdout)) == ["return count > 9"]
+    (belief,) = project.stemma_json("log", "--belief", "count >= 10")["beliefs"]
+    assert belief["turns"][-1]["failure"] == "overfit"
+    assert "test_old.py::test_a_fraction" in belief["turns"][-1]["evidence"]
+
+
+def test_a_model_is_announced_told_of_its_mistake_and_trimmed(project, monkeypatch, no_fuzzing):
+    project.write("""
+        #- names.py
+        def initials(name):
+            # One letter a word.
+            pass
+        #- test_names.py
+        from names import initials
+
+        def test_initials():
+            assert (initials("ab cd"), initials("e f g")) == ("ac", "efg")
+    """)
+    reply = "```\ndef initials(name):\n    'Hi.'\n    # One letter a word.\n    return {}\n```"
+    right = "''.join(word[0] for word in name.split())"
+    model = ScriptedModel([reply.format("name[::3]"), reply.format(right), ModelError("Gone.")])
+    monkeypatch.setattr("stemma.features.fix.model_for", lambda _: model)
+    result = fix(project, "--json")
+    assert "the source of names.py::initials" in result.stderr
+    assert "name[::3]" in model.prompts[1].user
+    assert added(json.loads(result.stdout)) == [f"return {right}"]
+
+
+def test_without_a_patch_it_says_what_was_tried_and_spares_the_helpers(project):
+    project.write("""
+        #- shop.py
+        def name():
+            return None
+        #- shop_testcases/helper.py
+        def is_fine(value):
+            return False
+        #- shop_testcases/test_shop.py
+        from helper import is_fine
+        from shop import name
+
+        def test_name():
+            assert is_fine(name())
+    """)
+    result = fix(project, "--apply")
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "shop.py:2: return None" in result.stderr
+    assert "helper.py" not in result.stderr
+    assert "Tried: " in result.stderr
+
+
+FLAKY = """
+import os
+def test_once():
+    was_run = os.path.exists("ran")
+    open("ran", "w").close()
+    assert was_run
+"""
+
+
+@pytest.mark.parametrize(
+    ("tests", "status", "words"),
+    [
+        ("def test_fine(): pass", 1, "No test fails (1 ran)"),
+        (FLAKY, 1, "flaky, and left out: test_a.py::test_once"),
+        ("import nowhere", 2, "No module named 'nowhere'"),
+    ],
+)
+def test_tests_that_give_nothing_to_search_by(project, tests, status, words):
+    result = fix(project.write(f"#- test_a.py\n{tests}\n"))
+    assert (result.exit_code, words in result.stderr) == (status, True), result.stderr
+
+
+def test_the_budget_ends_tests_that_never_start(project):
+    project.write(CLAMP).write("#- conftest.py\nimport time\ntime.sleep(60)\n")
+    result = fix(project, budget=1)
+    assert (result.exit_code, "budget ran out" in result.stderr) == (1, True)
+
+
+def test_an_interpreter_without_pytest_is_named(project, tmp_path):
+    venv.create(tmp_path / "env", symlinks=True)
+    result = fix(project.write(CLAMP), python=tmp_path / "env")
+    assert (result.exit_code, "has no pytest" in result.stderr) == (2, True)
+
+
+def test_nothing_runs_without_trust(project):
+    result = project.write(CLAMP).stemma("fix")
+    assert (result.exit_code, "not trusted" in result.stderr) == (2, True)
