@@ -5,7 +5,7 @@ Processor times include child processes, and are 0 on Windows.
 """
 
 import argparse
-import asyncio
+import http.client
 import json
 import os
 import subprocess
@@ -13,9 +13,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-
-from lsprotocol import types as lsp
-from pygls.lsp.client import LanguageClient
+from subprocess import DEVNULL, PIPE
 
 from stemma.syntax.files import read_source
 from stemma.syntax.outline import find_definition
@@ -28,7 +26,7 @@ def main():
     parser.add_argument("--ty", default="ty")
     arguments = parser.parse_args()
     root = arguments.project.resolve()
-    rows = {"ty": timed(lambda: asyncio.run(ask_ty(arguments.ty, root, arguments.function)))}
+    rows = {"ty": timed(lambda: ask_ty(arguments.ty, root, arguments.function))}
     with tempfile.TemporaryDirectory() as scratch:
         rows["map, empty cache"] = timed(lambda: write_map(root, scratch))
         rows["map, full cache"] = timed(lambda: write_map(root, scratch))
@@ -50,26 +48,37 @@ def write_map(root, scratch, *options):
     subprocess.run(command, cwd=root, env=settings, check=True)
 
 
-async def ask_ty(program, root, function):
+def ask_ty(program, root, function):
     path, _, name = function.partition("::")
-    source, uri = read_source(root / path), (root / path).as_uri()
-    position = lsp.Position(*find_definition(source, name).name_span.start)
-    client = LanguageClient("benchmark", "1")
-    client.feature(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(lambda params: None)
-    await client.start_io(program, "server", cwd=root)
-    folders = [lsp.WorkspaceFolder(root.as_uri(), root.name)]
-    start = lsp.InitializeParams(lsp.ClientCapabilities(), workspace_folders=folders)
-    await client.initialize_async(start)
-    client.initialized(lsp.InitializedParams())
-    opened = lsp.TextDocumentItem(uri, "python", 1, source.text)
-    client.text_document_did_open(lsp.DidOpenTextDocumentParams(opened))
-    place = lsp.CallHierarchyPrepareParams(lsp.TextDocumentIdentifier(uri), position)
-    [item] = await client.text_document_prepare_call_hierarchy_async(place)
-    asked = lsp.CallHierarchyIncomingCallsParams(item)
-    assert await client.call_hierarchy_incoming_calls_async(asked), "ty found no caller"
-    await client.shutdown_async(None)
-    client.exit(None)
-    await client.stop()
+    source, document = read_source(root / path), {"uri": (root / path).as_uri()}
+    line, column = find_definition(source, name).name_span.start
+    ty = subprocess.Popen([program, "server"], cwd=root, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+    try:
+        folders = [{"uri": root.as_uri(), "name": root.name}]
+        request(ty, "initialize", capabilities={}, workspaceFolders=folders)
+        send(ty, method="initialized", params={})
+        opened = document | {"languageId": "python", "version": 1, "text": source.text}
+        send(ty, method="textDocument/didOpen", params={"textDocument": opened})
+        place = {"textDocument": document, "position": {"line": line, "character": column}}
+        [item] = request(ty, "textDocument/prepareCallHierarchy", **place)
+        assert request(ty, "callHierarchy/incomingCalls", item=item), "ty found no caller"
+    finally:
+        ty.kill()
+        ty.wait()
+
+
+def send(server, **message):
+    body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+    server.stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+    server.stdin.flush()
+
+
+def request(server, method, **params):
+    send(server, id=method, method=method, params=params)
+    while True:
+        length = int(http.client.parse_headers(server.stdout)["Content-Length"])
+        if (message := json.loads(server.stdout.read(length))).get("id") == method:
+            return message["result"]
 
 
 if __name__ == "__main__":
