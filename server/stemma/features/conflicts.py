@@ -61,6 +61,8 @@ def conflict_findings(conflicts: Conflicts) -> Iterator[Finding]:
         words = [f"Conflict in `{symbol}`." if symbol else "Conflict.", *deeds(site)]
         if site.is_safe:
             words.append("It is safe to combine them.")
+        elif conflicts.merge and conflicts.merge.fallback:
+            words.append(f"No rule was applied, because {conflicts.merge.fallback}.")
         yield Finding(RULE, conflicts.path, conflicts.span(site), "error", " ".join(words))
 
 

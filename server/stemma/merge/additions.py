@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from enum import IntEnum, auto
 from heapq import merge as merge_sorted
 
 from stemma.merge.imports import sort_key
@@ -10,19 +11,39 @@ from stemma.merge.statements import Item
 _OUTERMOST = re.compile(r"\s*@(?:property|staticmethod|classmethod|\w+\.(?:setter|deleter))\b")
 _MARKS = re.compile(r"\s*@(?:\w+\.)*(?:mark\.\w+|skip\w*|override|final|abstractmethod)\b")
 _WORD = re.compile(r"[\w.]+")
+_FILE_HEADER = re.compile(r"#!|#.*coding[:=]")
+
+
+class _Place(IntEnum):
+    """What comes first, of two runs of statements."""
+
+    FILE_HEADER = auto()
+    OPENING = auto()
+    IMPORTS = auto()
+    IMPORTS_AND_MORE = auto()
+    FIELD_WITHOUT_DEFAULT = auto()
+    OTHER = auto()
+    DEFINITION = auto()
+    MAIN = auto()
+    COMMENT_ON_WHAT_FOLLOWS = auto()
 
 
 def interleave(
-    ours: Sequence[int], theirs: Sequence[int], item: Callable[[int], Item], next_gap: str
+    ours: Sequence[int],
+    theirs: Sequence[int],
+    item: Callable[[int], Item],
+    gap_after: Callable[[int], str],
 ) -> list[int]:
-    """The usual order. `next_gap` is the blank lines before what follows them."""
+    """The order in which people would write them."""
+    if not ours or not theirs:
+        return [*ours, *theirs]
     if all(item(number).kind == "import" for number in (*ours, *theirs)):
         keyed = []
         for side in (ours, theirs):
             groups = [sum(bool(item(n).gap) for n in side[: i + 1]) for i in range(len(side))]
             keyed.append([(g, sort_key(item(n)), n) for g, n in zip(groups, side, strict=True)])
         return [number for *_, number in merge_sorted(*keyed)]
-    runs = sorted((ours, theirs), key=lambda run: _rank([item(n) for n in run], next_gap))
+    runs = sorted((ours, theirs), key=lambda run: _rank([item(n) for n in run], gap_after(run[-1])))
     return [*runs[0], *runs[1]]
 
 
@@ -49,19 +70,22 @@ def commute(ours: Sequence[Item], theirs: Sequence[Item], in_function: bool) -> 
     )
 
 
-def _rank(run: Sequence[Item], next_gap: str) -> int:
-    if not run:
-        return 0
-    if run[-1].kind == "comment" and not next_gap:
-        return 6  # It speaks of what follows.
+def _rank(run: Sequence[Item], next_gap: str) -> _Place:
     first = next((item for item in run if item.kind != "comment"), run[0])
-    if first.kind in ("string", "comment") or _OUTERMOST.match(first.text[:80]):
-        return 4 if first.is_definition else 0
+    if _FILE_HEADER.match(run[0].text):
+        return _Place.FILE_HEADER
+    if run[-1].kind == "comment" and not next_gap:
+        return _Place.COMMENT_ON_WHAT_FOLLOWS
+    if first.is_definition:
+        return _Place.DEFINITION if run[0].gap else _Place.OTHER
+    if first.kind in ("string", "comment") or _OUTERMOST.match(first.text):
+        return _Place.OPENING
     if first.kind == "import":
-        return 1 if run[-1].kind == "import" else 2
-    if first.kind == "if_statement" and "__main__" in first.text:
-        return 5
-    return 4 if first.is_definition and run[0].gap else 3
+        return _Place.IMPORTS if run[-1].kind == "import" else _Place.IMPORTS_AND_MORE
+    if first.kind == "assignment" and "=" not in first.text.partition("#")[0]:
+        return _Place.FIELD_WITHOUT_DEFAULT
+    is_main = first.kind == "if_statement" and "__main__" in first.text
+    return _Place.MAIN if is_main else _Place.OTHER
 
 
 def _declares(item: Item, in_function: bool) -> bool:

@@ -1,54 +1,25 @@
 """Merging rows of statements, and the definitions and clauses inside them."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
-from typing import NamedTuple
 
 from stemma.merge.additions import commute, interleave
 from stemma.merge.diff import common, edits
-from stemma.merge.disputes import dispute
+from stemma.merge.disputes import dispute, dispute_twins
 from stemma.merge.expressions import merge_phrases
 from stemma.merge.imports import Imports, read_import
 from stemma.merge.indentation import merge_reindented
 from stemma.merge.layout import Clash
 from stemma.merge.lines import merge_lines, merge_neighbouring_lines
 from stemma.merge.matching import Alignment, Look
+from stemma.merge.names import renamed, stale_locals
+from stemma.merge.neighbours import Part, joined
 from stemma.merge.phrases import Phrase
 from stemma.merge.result import Candidate, Piece, Resolution, Texts, settled_text
 from stemma.merge.rules import DOUBTFUL
-from stemma.merge.statements import Block, Item, Suite, last_line, stripped_lines
-
-
-class Scope(NamedTuple):
-    """Where a merge is, and what it may do."""
-
-    disabled: Collection[str]
-    in_use: Collection[str]
-    """Names whose import must stay even if one side removed it."""
-    checkpoint: Callable[[], None]
-    symbol: str = ""
-    in_function: bool = False
-
-    def inside(self, item: Item) -> "Scope":
-        if not item.is_definition:
-            return self
-        symbol = f"{self.symbol}.{item.name}".lstrip(".")
-        return self._replace(symbol=symbol, in_function=item.kind == "function_definition")
-
-    def settle(self, texts: Texts, pieces: Sequence[Piece], rules: Iterable[str]) -> list[Piece]:
-        """The pieces if the rules may apply. Otherwise a conflict, with them as a candidate."""
-        rules = sorted(rules)
-        if barred := [rule for rule in rules if rule == DOUBTFUL or rule in self.disabled]:
-            text = settled_text(pieces)
-            proposal = None if text is None else Candidate(text, barred[0])
-            return list(dispute(texts, self.symbol, proposal))
-        return [*(Resolution(self.symbol, rule) for rule in rules), *pieces]
-
-
-class Part(NamedTuple):
-    texts: Texts
-    pieces: list[Piece]
+from stemma.merge.scope import Scope
+from stemma.merge.spacing import Spacing
+from stemma.merge.statements import Block, Item, Suite, has_code, stripped_lines
 
 
 def merge_blocks(blocks: Sequence[Block], scope: Scope) -> list[Piece]:
@@ -74,19 +45,35 @@ def _merge_items(base: Item, ours: Item, theirs: Item, scope: Scope) -> list[Pie
             return _by_lines(texts, scope)
         return merge_blocks(clauses, scope)
     if len(suites := [suite for item in items if (suite := item.suite())]) == 3:
-        return _merge_suites(suites, scope)
+        pieces = _merge_suites(suites, scope)
+        return _with_renames(items, pieces, scope) if base.kind == "function_definition" else pieces
     return _merge_statement([item.phrase for item in items], scope)
+
+
+def _with_renames(function: Sequence[Item], pieces: list[Piece], scope: Scope) -> list[Piece]:
+    """Where a rule merged a function, one side's new code must follow the other's renames."""
+    notes: list[Piece] = [piece for piece in pieces if isinstance(piece, Resolution)]
+    if not notes or (text := settled_text(pieces)) is None:
+        return pieces
+    if not (names := stale_locals(function, text)):
+        return pieces
+    rule = "renamed" if all(names.values()) else DOUBTFUL
+    texts = Texts(*(item.text for item in function))
+    return scope.settle(texts, [*notes, renamed(text, names)], {rule})
 
 
 def _merge_suites(suites: Sequence[Suite], scope: Scope) -> list[Piece]:
     decorators, bodies = [s.decorators for s in suites], [s.body for s in suites]
     headers = [suite.header for suite in suites]
+    body, texts = merge_blocks(bodies, scope), Texts(*(block.text for block in bodies))
+    if texts.agreed() is None and (text := settled_text(body)) is not None and not has_code(text):
+        body = list(dispute(texts, scope.symbol, insist=True))
     parts = [
         Part(Texts(*(block.text for block in decorators)), merge_blocks(decorators, scope)),
         Part(Texts(*(header.text for header in headers)), _merge_statement(headers, scope)),
-        Part(Texts(*(block.text for block in bodies)), merge_blocks(bodies, scope)),
+        Part(texts, body),
     ]
-    return _joined(parts, scope)
+    return joined(parts, scope)
 
 
 def _merge_statement(phrases: Sequence[Phrase], scope: Scope) -> list[Piece]:
@@ -119,50 +106,38 @@ def _nests(base: Item, side: Item) -> bool:
     return header in rest and (header != first or base.text.count(header) < rest.count(header) + 1)
 
 
-def _joined(parts: Sequence[Part], scope: Scope) -> list[Piece]:
-    """The parts in a row, with a note where an edit of ours meets one of theirs."""
-    joined: list[Part] = []
-    for part in parts:
-        if joined and _meet(joined[-1].texts, part.texts):
-            above = joined.pop()
-            texts = Texts(*(a + b for a, b in zip(above.texts, part.texts, strict=True)))
-            pieces = above.pieces + part.pieces
-            if settled_text(pieces) is not None:
-                pieces = scope.settle(texts, pieces, {"adjacent-edits"})
-            joined.append(Part(texts, pieces))
-        elif any(part.texts) or part.pieces:
-            joined.append(part)
-    return [piece for part in joined for piece in part.pieces]
-
-
-def _meet(above: Texts, below: Texts) -> bool:
-    if above.base == above.ours == above.theirs or below.base == below.ours == below.theirs:
-        return False
-    end = [last_line(text) for text in above]
-    start = [text[: text.find("\n") + 1] for text in below]
-    return any(end[a] != end[0] and start[b] != start[0] for a, b in ((1, 2), (2, 1))) and (
-        end[1] != end[2] or start[1] != start[2]
-    )
-
-
 class _BlockMerge:
     def __init__(self, blocks: Sequence[Block], scope: Scope) -> None:
         self._blocks, self._scope = blocks, scope
         rows = [block.items for block in blocks]
         self._aligned = Alignment(rows, [[self._look(item) for item in row] for row in rows])
         self._stretches = list(self._aligned.stretches())
-        self._before = [dict(pairwise([*reversed(row), None])) for row in self._aligned.rows]
+        self._spacing = Spacing(blocks, self._aligned)
         self._placed: set[int] = set()
         self._previous: int | None = None
 
     def pieces(self) -> list[Piece]:
-        parts = [self._stretch(*stretch) for stretch in self._stretches]
+        parts = [self._part(stretch) for stretch in self._stretches]
         tail = Texts(*(block.tail for block in self._blocks)).preferring_ours()
-        return [*_joined(parts, self._scope), tail]
+        return [*joined(parts, self._scope), tail]
 
     @cached_property
     def _imports(self) -> Imports:
         return Imports(self._blocks, self._scope.in_use)
+
+    @cached_property
+    def _doubled(self) -> set[int]:
+        """New definitions whose name the other side gave to a definition that it renamed."""
+        aligned = self._aligned
+        new_names = {
+            item.name
+            for number in aligned.rows[0]
+            for base, *sides in [aligned[number]]
+            for item in sides
+            if base and item and all(sides) and item.is_definition and item.name != base.name
+        }
+        added = (n for row in aligned.rows[1:] for n in row if n >= aligned.size)
+        return {n for n in added if aligned.latest(n).name in new_names and not all(aligned[n][1:])}
 
     def _look(self, item: Item) -> Look:
         if item.is_definition:
@@ -174,36 +149,44 @@ class _BlockMerge:
         hint = item.kind if item.kind in ("string", "else_clause") else item.name
         return Look(item.kind, item.name if is_named else "", item.text, hint)
 
-    def _stretch(self, base: list[int], ours: list[int], theirs: list[int]) -> Part:
-        aligned, scope, rows = self._aligned, self._scope, (base, ours, theirs)
+    def _part(self, rows: list[list[int]]) -> Part:
         texts = Texts(*(self._written(side, row) for side, row in enumerate(rows)))
+        kinds = frozenset(self._aligned.latest(number).kind for row in rows for number in row)
+        return Part(texts, self._stretch(rows, texts), kinds, not rows[0] == rows[1] == rows[2])
+
+    def _stretch(self, rows: list[list[int]], texts: Texts) -> list[Piece]:
+        aligned, scope, (base, ours, theirs) = self._aligned, self._scope, rows
         rules: set[str] = set()
         pieces: list[Piece] = []
         try:
             for number in self._order(base, ours, theirs, rules):
                 if body := self._body(number, rows, rules):
-                    pieces += [self._gap(number), *body]
+                    pieces += [self._spacing.between(self._previous, number), *body]
                     self._previous = number
             for number in base:
                 self._check_removal(number, rules)
         except Clash:
             rules, pieces = {DOUBTFUL}, []
         if DOUBTFUL not in rules:
-            if "added-twice" not in rules and settled_text(pieces) == texts.agreed():
-                rules &= {"moved"}
-            return Part(texts, scope.settle(texts, pieces, rules))
+            is_line_merge = texts.agreed() is not None and settled_text(pieces) == texts.agreed()
+            return scope.settle(texts, pieces, () if is_line_merge else rules, insist=True)
         self._previous = next((row[-1] for row in (ours, theirs) if row), self._previous)
         text = settled_text(pieces) if pieces else None
         proposal = None if text is None else Candidate(text, DOUBTFUL)
         # Lines alone cannot see that an element of this stretch also stands elsewhere.
         is_linked = any(
-            aligned[n][side] and n not in rows[side] for row in rows for n in row for side in (1, 2)
+            aligned[n][side] and n not in rows[side]
+            for row in rows
+            for n in row
+            for side in range(3)
         )
-        if texts.ours != texts.theirs and (is_linked or self._is_contested(ours + theirs)):
-            return Part(texts, list(dispute(texts, scope.symbol, proposal, insist=True)))
-        return Part(texts, _by_lines(texts, scope, proposal))
+        if is_linked or self._is_contested(ours + theirs):
+            return list(dispute(texts, scope.symbol, proposal, insist=True))
+        return _by_lines(texts, scope, proposal)
 
     def _is_contested(self, numbers: list[int]) -> bool:
+        if not self._doubled.isdisjoint(numbers):
+            return True
         items = (item for n in numbers for item in self._aligned[n][1:] if item)
         return any(item.kind == "import" and self._imports.is_contested(item) for item in items)
 
@@ -236,7 +219,7 @@ class _BlockMerge:
                 are_imports = all(each.kind == "import" for run in runs for each in run)
                 safe = commute(runs[0], runs[1], self._scope.in_function)
                 rules.add("imports" if are_imports else "both-added" if safe else DOUBTFUL)
-            merged += ours[done : edit.start] + interleave(our, their, item, self._gap_after(our))
+            merged += ours[done : edit.start] + interleave(our, their, item, self._spacing.after)
             done = edit.end
         return merged + ours[done:]
 
@@ -254,7 +237,9 @@ class _BlockMerge:
             is_shared = set(ours) & set(theirs) - set(base)
             rules.add("both-deleted" if old else "added-twice" if is_shared else "imports")
         elif not old:
-            rules.add("both-added")
+            is_rewritten = any(not any(self._aligned[n][1:]) and item(n).node for n in base)
+            is_wrapper = any(item(n).kind.endswith("_statement") for n in only_new)
+            rules.add(DOUBTFUL if is_rewritten and is_wrapper else "both-added")
         elif any(not any(self._aligned[n][1:]) for n in old) and (
             (our - old and their - old) or not all(item(n).is_definition for n in only_new | old)
         ):
@@ -285,12 +270,12 @@ class _BlockMerge:
                 raise Clash
             return []
         self._placed.add(number)
+        if self._is_contested([number]):
+            rules.add(DOUBTFUL)
         if item.kind == "import":
             text = self._imports.write(versions)
             if text != Texts(*(each.text if each else "" for each in versions)).agreed():
                 rules.add("imports")
-            if self._is_contested([number]):
-                rules.add(DOUBTFUL)
             return [text] if text else []
         if base and ours and theirs:
             if not is_here_twice and (theirs if number in rows[1] else ours).text != base.text:
@@ -298,42 +283,11 @@ class _BlockMerge:
             return _merge_items(base, ours, theirs, self._scope)
         if base:
             self._check_removal(number, rules)
-            rules.add("moved")
+            rules.add("moved" if ours or theirs else "both-deleted")
             return []
         if ours and theirs and ours.text != theirs.text and is_here_twice:
             texts, scope = Texts("", ours.text, theirs.text), self._scope.inside(ours)
             if ours.phrase.only_reformats(theirs.phrase):
                 return scope.settle(texts, [ours.text], {"added-twice"})
-            return list(dispute(texts, scope.symbol))
+            return list(dispute_twins(ours.text, theirs.text, scope.symbol))
         return [ours.text if ours and number in rows[1] else (theirs or item).text]
-
-    def _gap(self, number: int) -> str:
-        """The blank lines between the last element and this one, as the sides have them."""
-        versions, previous = self._aligned[number], self._previous
-        gaps = [
-            item.gap if item and self._before[side].get(number) == previous else None
-            for side, item in enumerate(versions)
-        ]
-        if known := [gap for gap in gaps[1:] if gap is not None]:
-            return known[-1] if known[0] == gaps[0] else known[0]
-        if gaps[0] is not None:
-            return gaps[0]
-        if previous is None:
-            firsts = (block.items[0].gap if block.items else "" for block in self._blocks)
-            return Texts(*firsts).preferring_ours()
-        item, above = self._aligned.latest(number), self._aligned.latest(previous)
-        if above.kind == "comment":
-            return self._gap_after([previous])
-        if item.kind == above.kind == "import":
-            return min(item.gap, self._gap_after([previous]) or item.gap, key=len)
-        if above.is_definition or item.is_definition or above.kind in ("import", "string"):
-            usual = ("\n" if item.text[0] in " \t" else "\n\n") if item.is_definition else ""
-            return max(item.gap, self._gap_after([previous]), key=len) or usual
-        return item.gap
-
-    def _gap_after(self, numbers: list[int]) -> str:
-        for side in (1, 2):
-            row = self._aligned.rows[side]
-            if numbers and numbers[-1] in row[:-1]:
-                return self._blocks[side].items[row.index(numbers[-1]) + 1].gap
-        return ""

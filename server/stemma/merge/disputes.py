@@ -2,9 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 
+from stemma.merge.diff import changes
 from stemma.merge.indentation import merge_reindented
-from stemma.merge.lines import merge_lines, merge_neighbouring_lines, merge_words, shared_ends
+from stemma.merge.lines import (
+    merge_lines,
+    merge_neighbouring_lines,
+    merge_words,
+    shared_ends,
+    split_lines,
+)
+from stemma.merge.matching import likeness
 from stemma.merge.result import Candidate, Conflict, Texts, settled_text
+from stemma.merge.rules import RULES
+
+_ONE_PURPOSE = 0.5
+"""Additions more alike than this are rivals, of which one is wanted."""
 
 
 def dispute(
@@ -12,9 +24,22 @@ def dispute(
 ) -> list[str | Conflict]:
     """The line merge of a place. With `insist` it is a conflict even if the lines merge."""
     pieces = merge_lines(*texts)
-    if insist and settled_text(pieces) is not None:
+    if insist and texts.ours != texts.theirs and settled_text(pieces) is not None:
         pieces = [Conflict(*texts)]
     return with_candidates(pieces, symbol, proposal)
+
+
+def dispute_twins(ours: str, theirs: str, symbol: str) -> list[str | Conflict]:
+    """Of one thing that both sides added, only the lines that differ are in dispute."""
+    left, right = split_lines(ours), split_lines(theirs)
+    pieces: list[str | Conflict] = []
+    done = 0
+    for start, end, new_start, new_end in changes(left, right):
+        texts = "".join(left[start:end]), "".join(right[new_start:new_end])
+        sides = sorted(map(Candidate, texts, ("ours", "theirs")), key=lambda side: not side.text)
+        pieces += ["".join(left[done:start]), Conflict("", *texts, symbol, tuple(sides))]
+        done = end
+    return [*pieces, "".join(left[done:])]
 
 
 def with_candidates(
@@ -61,7 +86,7 @@ def candidates_for(texts: Texts) -> Iterator[Candidate]:
     sides = [Candidate(ours, "ours"), Candidate(theirs, "theirs")]
     both = Candidate(ours + theirs, "both")
     if not base.strip():
-        yield from (both, *sides)
+        yield from (*sides, both) if likeness(ours, theirs) > _ONE_PURPOSE else (both, *sides)
     elif not ours.strip() or not theirs.strip():
         yield from sorted(sides, key=lambda side: bool(side.text.strip()))
     else:
@@ -83,6 +108,8 @@ def _trimmed(texts: Texts, symbol: str, candidates: list[Candidate]) -> list[str
 
     distinct: dict[str, Candidate] = {}
     for text, rule in candidates:
+        if rule not in RULES and text in texts[1:]:
+            rule = "ours" if text == texts.ours else "theirs"
         distinct.setdefault(text, Candidate(cut(text), rule))
     base, ours, theirs = map(cut, texts)
     return [head, Conflict(base, ours, theirs, symbol, tuple(distinct.values())), tail]

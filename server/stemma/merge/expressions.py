@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from stemma.merge.diff import changes
 from stemma.merge.layout import Clash, merge_space
 from stemma.merge.lines import merge_lines, merge_neighbouring_lines
 from stemma.merge.lists import LISTS, ListMerge
@@ -20,7 +21,8 @@ _INDEPENDENT_PARTS = (
 )
 """In these, an edit of one part leaves the meaning of the others alone. Not so in `a > b`."""
 _NAMED_VALUES = ("assignment", "keyword_argument", "pair")
-_SETS = ("__all__", "__slots__")
+_DEEPEST = 30
+_SETS = ("__all__", "__slots__", "except")
 _INTRODUCERS = (":", "=", "->", ",", "as", "from")
 
 
@@ -29,13 +31,14 @@ def merge_phrases(base: Phrase, ours: Phrase, theirs: Phrase) -> tuple[str, set[
     merger = _Merger()
     try:
         return merger.merge(base, ours, theirs), merger.rules
-    except (Clash, RecursionError):
+    except Clash:
         return None
 
 
 class _Merger:
     def __init__(self) -> None:
         self.rules: set[str] = set()
+        self._depth = 0
 
     def merge(self, base: Phrase, ours: Phrase, theirs: Phrase, name: str = "") -> str:
         """`name` is what the phrase is the value of."""
@@ -47,6 +50,7 @@ class _Merger:
             self.rules.add("higher-version")
             return version
         before = set(self.rules)
+        self._depth += 1
         try:
             text = self._descend([base, ours, theirs], name, is_edited_twice)
             if is_edited_twice or DOUBTFUL not in self.rules - before:
@@ -56,6 +60,8 @@ class _Merger:
         except Clash:
             if is_edited_twice:
                 raise
+        finally:
+            self._depth -= 1
         self.rules.intersection_update(before)
         self.rules.add("reformatted")
         for kept, other in ((ours, theirs), (theirs, ours)):
@@ -66,6 +72,8 @@ class _Merger:
 
     def _descend(self, phrases: list[Phrase], name: str, is_edited_twice: bool) -> str:
         base, ours, theirs = phrases
+        if self._depth > _DEEPEST:
+            raise Clash
         for side in (1, 2):
             if inner := _wrapped(base, phrases[side]):
                 other = phrases[3 - side]
@@ -104,7 +112,11 @@ class _Merger:
         base, ours, theirs = slots = [_slots_of(phrase, kind) for phrase in phrases]
         if kind in _NAMED_VALUES:
             name = phrases[1].parts[0].text.strip("'\"")
-        elif kind not in ("parenthesized_expression", "augmented_assignment"):
+        elif kind == "except_clause":
+            name = "except"
+        elif kind == "augmented_assignment":
+            name = phrases[1].parts[0].text
+        elif kind not in ("parenthesized_expression", "as_pattern"):
             name = ""
         text, editors = "", []
         for key in _merged_keys(list(base), list(ours), list(theirs), kind):
@@ -197,12 +209,14 @@ def _merged_keys(base: list[str], ours: list[str], theirs: list[str], kind: str)
         return ["first 1", ": 1", "after : 1", "= 1", "after = 1"]
     if kind not in (*_INDEPENDENT_PARTS, "except_clause", "raise_statement", "return_statement"):
         raise Clash
-    keys, other = (ours, theirs) if len(ours) > len(theirs) else (theirs, ours)
-    if not set(other) | set(base) <= set(keys):
-        keys = max(base, keys, key=len)
-    if not {*base, *ours, *theirs} <= set(keys):
-        raise Clash
-    return keys
+    keys, done = [], 0
+    for edit in changes(ours, theirs):
+        our, their = ours[edit.start : edit.end], theirs[edit.new_start : edit.new_end]
+        if our and their:
+            raise Clash
+        keys += ours[done : edit.end] + their
+        done = edit.end
+    return keys + ours[done:]
 
 
 def _is_number_row(phrase: Phrase) -> bool:

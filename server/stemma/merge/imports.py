@@ -24,7 +24,7 @@ class Binding(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.entry.rpartition(" ")[2]
+        return self.entry.rpartition(" ")[2].partition(".")[0]
 
 
 class Import(NamedTuple):
@@ -66,8 +66,12 @@ class Imports:
         ]
         base, ours, theirs = self._sets = [set(_bindings(side)) for side in self._sides]
         self._wanted = (ours & theirs) | ((ours | theirs) - base)
+        self._texts = [block.text for block in blocks]
+        self._wanted -= {binding for binding in ours ^ theirs if self._is_given_up(binding)}
         bound = {binding.name for binding in self._wanted}
-        self._wanted |= {b for b in ours | theirs if b.name in in_use and b.name not in bound}
+        revived = {b for b in ours | theirs if b.name in in_use and b.name not in bound}
+        newer = {binding.name for binding in revived - base}
+        self._wanted |= {b for b in revived if b not in base or b.name not in newer}
         self._repeats = {b for side in self._sides[1:] for b in _repeated(_bindings(side))}
         self._written: set[Binding] = set()
 
@@ -76,13 +80,29 @@ class Imports:
         base, ours, theirs = self._sets
         for binding in set(read_import(item.phrase).bindings) - base - (ours & theirs):
             own, other = (ours, theirs) if binding in ours else (theirs, ours)
-            if binding.name != "*" and any(b.name == binding.name for b in other - base - own):
+            rivals = [b for b in other - base - own if b.name == binding.name != "*"]
+            if any(b.module or binding.module or " " in b.entry + binding.entry for b in rivals):
+                return True
+            if self._is_given_up(binding) and self._is_bound_otherwise(binding):
                 return True
             had = {b.name for b in base if b.module == binding.module}
             still = {b.name for b in other if b.module == binding.module}
             if binding.module and had and not still and had <= {b.name for b in other}:
                 return True  # The other side now takes all of that module's names from elsewhere.
         return False
+
+    def _is_given_up(self, binding: Binding) -> bool:
+        """Whether one side changed where a name comes from, and the other no longer imports it."""
+        base, ours, theirs = self._sets
+        own, other = (ours, theirs) if binding in ours else (theirs, ours)
+        replaces = binding not in base and any(b.name == binding.name for b in base - own)
+        return replaces and binding.name != "*" and all(b.name != binding.name for b in other)
+
+    def _is_bound_otherwise(self, binding: Binding) -> bool:
+        """By the other side, as inside a `try`."""
+        other, name = self._texts[2 if binding in self._sets[1] else 1], re.escape(binding.name)
+        binds = rf"(?:\bimport\b.*|\bdef |\bclass )\b{name}\b|^\s*{name}(?: =|,$)"
+        return bool(re.search(binds, other, re.MULTILINE))
 
     def write(self, versions: Versions[Item]) -> str:
         """The statement with the bindings that are wanted and not yet written. May be empty."""

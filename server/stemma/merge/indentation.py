@@ -17,6 +17,8 @@ def _carry(base: list[str], shifted: list[str], edited: list[str]) -> str | None
     merged = list(shifted)
     for edit in reversed(changes(base, edited)):
         lines, anchors = edited[edit.new_start : edit.new_end], _anchors(edit, base)
+        if _rewraps(base[edit.start : edit.end], lines):
+            return None
         if not anchors or any(anchor not in places for anchor in anchors):
             return None
         if places[anchors[-1]] - places[anchors[0]] != len(anchors) - 1:
@@ -26,11 +28,16 @@ def _carry(base: list[str], shifted: list[str], edited: list[str]) -> str | None
             for anchor in anchors
             if base[anchor].strip()
         }
-        if (moved := _reindented(lines, indents)) is None:
+        if (moved := reindented(lines, indents)) is None:
             return None
         start = places[anchors[0]] + edit.start - anchors[0]
         merged[start : start + edit.end - edit.start] = moved
     return "".join(merged)
+
+
+def _rewraps(old: list[str], new: list[str]) -> bool:
+    """If both sides wrapped a line, nothing says which wrapper goes outside."""
+    return not {line.strip() for line in old if line.strip()}.isdisjoint(map(str.strip, new))
 
 
 def _anchors(edit: Edit, base: list[str]) -> range:
@@ -43,7 +50,8 @@ def _anchors(edit: Edit, base: list[str]) -> range:
     return range(0) if above is None or below is None else range(above, below + 1)
 
 
-def _reindented(lines: list[str], indents: set[tuple[str, str]]) -> list[str] | None:
+def reindented(lines: list[str], indents: set[tuple[str, str]]) -> list[str] | None:
+    """The lines moved as others were, from an old indentation to a new one."""
     if all(old == new for old, new in indents):
         return lines
     known = dict(indents)

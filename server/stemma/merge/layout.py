@@ -8,7 +8,7 @@ from stemma.merge.lines import indent_of
 from stemma.merge.phrases import Phrase
 from stemma.merge.result import Texts
 
-_USUAL_WIDTH = 79
+_USUAL_WIDTH, _WIDEST_USUAL = 79, 88
 _LINE_COMMENT = re.compile(r"[ \t]*#.*")
 
 
@@ -46,7 +46,7 @@ class Listing(NamedTuple):
         """The space before an entry that is not the first."""
         leads = [entry.lead for entry in self.entries]
         is_upright = leads and all("\n" in lead for lead in leads[1:] or leads)
-        return leads[-1][leads[-1].rfind("\n") :] if is_upright else " "
+        return _line_break(leads[-1]) if is_upright else " "
 
 
 def read_listing(phrase: Phrase) -> Listing:
@@ -76,6 +76,13 @@ def leading_side(base: Listing, ours: Listing, theirs: Listing) -> int:
     """1 or 2: the side whose layout the merge takes, which is the one that changed it."""
     if not ours.entries or not theirs.entries:
         return 1 if ours.entries else 2
+    for side, (flat, other) in enumerate(((theirs, ours), (ours, theirs)), 1):
+        has_grown = len(other.entries) > len(base.entries) and other.style[2]
+        added = sum(len(e.text) + 2 for e in other.entries) - sum(
+            len(e.text) + 2 for e in base.entries
+        )
+        if has_grown and not flat.style[2] and len(_as_written(flat)) + added > _WIDEST_USUAL:
+            return side
     if ours.style == theirs.style:
         return 2 if ours.separator == base.separator != theirs.separator else 1
     return 2 if ours.style == base.style or (base.style != theirs.style > ours.style) else 1
@@ -97,17 +104,19 @@ def write_listing(like: Listing, entries: Sequence[Entry], *, is_tuple: bool = F
         return like.opening + (like.closing if "#" in like.closing else like.closing.strip())
     text = like.opening + like.remark
     first = like.entries[0].lead if like.entries else ""
-    wrap = next((e.lead[e.lead.rfind("\n") :] for e in like.entries if "\n" in e.lead), "")
+    wrap = next((_line_break(e.lead) for e in like.entries if "\n" in e.lead), "")
     width = max(_USUAL_WIDTH, *map(len, _as_written(like).split("\n")))
-    needs_break = bool(like.remark)
+    needs_break, is_reflowing = bool(like.remark), False
     for place, (lead, entry, remark) in enumerate(entries):
         if place == 0 and "#" not in lead:
-            lead = first[first.rfind("\n") :] if "#" in first else first
+            lead = _line_break(first) if "#" in first else first
         lead = lead or (like.separator if place else "")
         column = len((like.line + text).rpartition("\n")[2])
         overflows = place and wrap and column + len(lead + entry.partition("\n")[0]) >= width
         if "\n" not in lead and (needs_break or overflows):
-            lead = wrap or "\n" + indent_of(like.line) + "    "
+            lead, is_reflowing = wrap or "\n" + indent_of(like.line) + "    ", not needs_break
+        elif is_reflowing and "#" not in lead and not needs_break:
+            lead = wrap if column + 1 + len(entry) >= width else " "
         has_comma = place < len(entries) - 1 or like.last_comma or (is_tuple and place == 0)
         text += lead + entry + "," * has_comma + remark
         needs_break = bool(remark)
@@ -116,6 +125,12 @@ def write_listing(like: Listing, entries: Sequence[Entry], *, is_tuple: bool = F
     if not like.opening and any("#" in entry.lead + entry.remark for entry in entries):
         raise Clash
     return text + like.closing
+
+
+def _line_break(lead: str) -> str:
+    """The last break in a lead, with its backslash and the indentation after it."""
+    above, _, indent = lead.rpartition("\n")
+    return (" \\\n" if above.strip() == "\\" else "\n") + indent
 
 
 def _as_written(like: Listing) -> str:

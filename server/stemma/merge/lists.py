@@ -109,6 +109,10 @@ class ListMerge:
         )
         if base != ours != theirs != base:
             self._rules.add(DOUBTFUL)
+        # As in `range(a, b)`, values without a name tend to depend on each other.
+        values = [[e and e.meaning for e in self._aligned[number]] for number in base]
+        if any(b == t != o for b, o, t in values) and any(b == o != t for b, o, t in values):
+            self._rules.add(DOUBTFUL)
 
     def _survives(self, number: int) -> bool:
         base, ours, theirs = self._aligned[number]

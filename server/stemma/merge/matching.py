@@ -3,15 +3,27 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
+from functools import cache
+from itertools import product
 from typing import Generic, NamedTuple, TypeVar
 
-from stemma.merge.diff import Edit, Region, changes, common, edits, regions, rising, unique_pairs
+from stemma.merge.diff import (
+    Edit,
+    Pairs,
+    Region,
+    changes,
+    common,
+    edits,
+    regions,
+    rising,
+    unique_pairs,
+)
 
 T = TypeVar("T")
 
 _WORD = re.compile(r"\w+|[^\w\s,()'\"]")
 _LAYOUT = str.maketrans("'", '"', " \t\n\\,()")
-_ALIKE = 0.5
+_ALIKE, _VERY_ALIKE = 0.5, 0.8
 _MOST_COMPARISONS = 20_000
 
 
@@ -19,7 +31,7 @@ class Look(NamedTuple):
     """What an element is recognised by."""
 
     kind: str
-    """Only elements of one kind can be versions of each other."""
+    """Only elements of one kind can be versions of each other. Empty for a bare value."""
     name: str
     """What identifies it wherever it stands, such as the name of a function. Often empty."""
     text: str
@@ -106,8 +118,12 @@ def match(base: Sequence[Look], side: Sequence[Look]) -> dict[int, int]:
     origins |= {after: before for before, after in unique_pairs(old, new)}
     _tell_namesakes_apart(base, side, origins)
     for gap in gaps:
-        origins |= _alike(base, side, gap, origins)
-    return origins
+        is_only = gap.end - gap.start == gap.new_end - gap.new_start == 1
+        pairs = _alike(base, side, gap, origins, _ALIKE, is_only)
+        origins |= {after: before for before, after in rising(pairs)}
+    # What is left may have been both moved and edited.
+    pairs = _alike(base, side, Edit(0, len(old), 0, len(new)), origins, _VERY_ALIKE, False)
+    return origins | {after: before for before, after in pairs if base[before].kind}
 
 
 def likeness(old: str, new: str) -> float:
@@ -129,27 +145,32 @@ def _tell_namesakes_apart(
 
 
 def _alike(
-    base: Sequence[Look], side: Sequence[Look], gap: Edit, origins: dict[int, int]
-) -> dict[int, int]:
+    base: Sequence[Look],
+    side: Sequence[Look],
+    gap: Edit,
+    origins: dict[int, int],
+    least: float,
+    is_only: bool,
+) -> Pairs:
+    """Pair the elements of a gap that have no origin yet, the most alike first."""
     taken = set(origins.values())
-    old = {i: _words(base[i].text) for i in range(gap.start, gap.end) if i not in taken}
-    new = {i: _words(side[i].text) for i in range(gap.new_start, gap.new_end) if i not in origins}
+    old = [i for i in range(gap.start, gap.end) if i not in taken]
+    new = [i for i in range(gap.new_start, gap.new_end) if i not in origins]
     if len(old) * len(new) > _MOST_COMPARISONS:
-        return {}
-    is_only = gap.end - gap.start == gap.new_end - gap.new_start == 1
+        return []
+    words = cache(_words)
     scores = []
-    for before, old_words in old.items():
-        for after, new_words in new.items():
-            was, now = base[before], side[after]
-            if was.kind == now.kind:
-                is_hinted = (was.hint and was.hint == now.hint) or (is_only and not was.name)
-                score = _shared(old_words, new_words) + (_ALIKE if is_hinted else 0)
-                scores.append((-score, before, after))
+    for before, after in product(old, new):
+        was, now = base[before], side[after]
+        if was.kind == now.kind:
+            is_hinted = (was.hint and was.hint == now.hint) or (is_only and not was.name)
+            score = _shared(words(was.text), words(now.text)) + (_ALIKE if is_hinted else 0)
+            scores.append((-score, before, after))
     pairs: dict[int, int] = {}
     for score, before, after in sorted(scores):
-        if -score >= _ALIKE and after not in pairs and before not in pairs.values():
-            pairs[after] = before
-    return {after: before for before, after in rising(sorted((b, a) for a, b in pairs.items()))}
+        if -score >= least and before not in pairs and after not in pairs.values():
+            pairs[before] = after
+    return sorted(pairs.items())
 
 
 def _words(text: str) -> Counter[str]:

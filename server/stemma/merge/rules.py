@@ -10,8 +10,9 @@ RULES = {
     "lists": "merged the entries of a list",
     "moved": "carried an edit into code that was moved",
     "prose": "combined edits of neighbouring lines of a docstring or comment",
-    "reformatted": "kept an edit where the other side changed only the layout",
+    "reformatted": "kept an edit where the other side changed only layout or comments",
     "reindented": "carried an edit into code that was wrapped or indented anew",
+    "renamed": "renamed a variable in the lines that the other side wrote",
     "separate-parts": "combined edits of separate parts of one statement",
 }
 

@@ -82,7 +82,7 @@ class Item:
         return _block(self.phrase.data, self.phrase.start, self.phrase.end, rows, is_clause=True)
 
     def suite(self) -> Suite | None:
-        """None for a simple statement, and for a body on the line of its header."""
+        """None for a simple statement. A body on the line of its header is a part of that."""
         if self.node is None or self._inner is None:
             return None
         data, nodes = self.phrase.data, self._inner.children
@@ -90,10 +90,10 @@ class Item:
         if place is None:
             return None
         header = [node for node in nodes[:place] if node.type not in EXTRAS]
-        start, end = _lines_around(data, header)
         body = _statements(nodes[place])
-        if not body or body[0].start_byte < end:
-            return None
+        if not body or body[0].start_byte < _lines_around(data, header)[1]:
+            header, body = nodes, []
+        start, end = _lines_around(data, [node for node in header if node.type not in EXTRAS])
         decorators = [node for node in self.node.children if node.type == "decorator"]
         return Suite(
             _block(data, self.phrase.start, start, [(node, [node]) for node in decorators]),
@@ -107,8 +107,8 @@ def module_block(data: bytes, root: Node) -> Block:
     return _block(data, 0, len(data), [(node, [node]) for node in _statements(root)])
 
 
-def last_line(text: str) -> str:
-    return text[text.rfind("\n", 0, -1) + 1 :]
+def has_code(text: str) -> bool:
+    return bool(re.search(r"^\s*[^#\s]", text, re.MULTILINE))
 
 
 def stripped_lines(text: str) -> list[str]:

@@ -1,14 +1,16 @@
 """The three-way merge of a Python file on its syntax tree."""
 
-import re
 import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import groupby
 
-from stemma.merge.blocks import Scope, merge_blocks
+from stemma.merge.blocks import merge_blocks
 from stemma.merge.checks import newly_undefined, syntax_check
+from stemma.merge.conventions import with_one_indentation, with_plain_line_ends
 from stemma.merge.disputes import with_candidates
 from stemma.merge.lines import merge_lines
+from stemma.merge.moves import follow_moves
+from stemma.merge.names import retired_names
 from stemma.merge.result import (
     Candidate,
     Conflict,
@@ -19,12 +21,15 @@ from stemma.merge.result import (
     settled_text,
 )
 from stemma.merge.rules import DOUBTFUL
+from stemma.merge.scope import Scope
 from stemma.merge.statements import Block, module_block
 from stemma.syntax.parse import parse
 from stemma.syntax.source import Source
 
 MAX_BYTES = 2 * 1024 * 1024
 SECONDS = 20.0
+_VERSIONS_ONLY = {"higher-version"}
+"""A merge by these rules changes no name."""
 
 
 class _GiveUp(Exception):
@@ -68,22 +73,36 @@ def only_lines(
 def _on_the_tree(sources: Sequence[Source], disabled: Collection[str]) -> list[Piece]:
     if any(len(source.data) > MAX_BYTES for source in sources):
         raise _GiveUp(f"the file is larger than {MAX_BYTES >> 20} MiB")
-    texts, restore = _with_plain_line_ends(Texts(*(source.text for source in sources)))
+    plain, ends = with_plain_line_ends(Texts(*(source.text for source in sources)))
+    texts = plain if "reindented" in disabled else with_one_indentation(plain)
     blocks = [_read(name, text) for name, text in zip(Texts._fields, texts, strict=True)]
     scope = Scope(disabled, (), _deadline())
-    pieces = merge_blocks(blocks, scope)
+    pieces = _pieces(blocks, texts, scope)
     if undefined := _undefined(pieces, texts):
-        pieces = merge_blocks(blocks, scope._replace(in_use=undefined))
+        scope = scope._replace(in_use=undefined)
+        pieces = _pieces(blocks, texts, scope)
         undefined = _undefined(pieces, texts)
-    if (text := settled_text(pieces)) is not None:
-        if not syntax_check(texts)(text):
-            raise _GiveUp("the structural merge would not compile")
-        if undefined:
-            reason = f"`{min(undefined)}` would be undefined after the structural merge"
-            raise _GiveUp(reason, Candidate(settled_text(restore(pieces)) or "", DOUBTFUL))
-        if not any(isinstance(piece, Resolution) for piece in pieces):
-            return scope.settle(texts, restore(pieces), {"adjacent-edits"})
-    return restore(pieces)
+    if texts != plain:
+        pieces.append(Resolution("", "reindented"))
+    if (text := settled_text(pieces)) is None:
+        return ends.restore(pieces)
+    if not syntax_check(texts)(text):
+        raise _GiveUp("the structural merge would not compile")
+    proposal = Candidate(settled_text(ends.restore(pieces)) or "", DOUBTFUL)
+    if undefined:
+        raise _GiveUp(f"`{min(undefined)}` would be undefined after the structural merge", proposal)
+    if _rules(pieces) != _VERSIONS_ONLY and (retired := retired_names(texts, text, scope.in_use)):
+        raise _GiveUp(f"one side removed every `{retired[0]}`, and the other adds a use", proposal)
+    if not _rules(pieces):
+        if "adjacent-edits" in disabled:
+            raise _GiveUp("the rule adjacent-edits is switched off", proposal)
+        pieces.append(Resolution("", "adjacent-edits"))
+    return ends.restore(pieces)
+
+
+def _pieces(blocks: Sequence[Block], texts: Texts, scope: Scope) -> list[Piece]:
+    pieces = merge_blocks(blocks, scope)
+    return pieces if "moved" in scope.disabled else follow_moves(pieces, texts)
 
 
 def _read(name: str, text: str) -> Block:
@@ -94,10 +113,13 @@ def _read(name: str, text: str) -> Block:
     return module_block(source.data, root)
 
 
+def _rules(pieces: Sequence[Piece]) -> set[str]:
+    return {piece.rule for piece in pieces if isinstance(piece, Resolution)}
+
+
 def _undefined(pieces: Sequence[Piece], texts: Texts) -> set[str]:
-    rules = {piece.rule for piece in pieces if isinstance(piece, Resolution)}
-    is_open = settled_text(pieces) is None
-    if rules == {"higher-version"} or (is_open and "imports" not in rules):
+    rules, is_open = _rules(pieces), settled_text(pieces) is None
+    if rules == _VERSIONS_ONLY or (is_open and "imports" not in rules):
         return set()
     likeliest = (p.candidates[0].text if isinstance(p, Conflict) else p for p in pieces)
     return newly_undefined(settled_text(likeliest) or "", texts.ours, texts.theirs)
@@ -111,37 +133,6 @@ def _deadline() -> Callable[[], None]:
             raise _GiveUp(f"the structural merge took more than {SECONDS:g} seconds")
 
     return checkpoint
-
-
-def _with_plain_line_ends(texts: Texts) -> tuple[Texts, Callable[[list[Piece]], list[Piece]]]:
-    """The texts with every line ended by a line feed, and the way back for their merge."""
-    kinds = [set(re.findall(r"\r\n|\r|\n", text)) if "\r" in text else {"\n"} for text in texts]
-    newline = "\n"
-    if all(len(kind) == 1 for kind in kinds):
-        ends = Texts(*(kind.pop() for kind in kinds))
-        newline = ends.preferring_ours()
-        texts = Texts(*(text.replace(end, "\n") for text, end in zip(texts, ends, strict=True)))
-    missing = Texts(*("\n" if text[-1:] not in "\n" else "" for text in texts))
-
-    def convert(text: str) -> str:
-        return text.replace("\n", newline)
-
-    def restore(pieces: list[Piece]) -> list[Piece]:
-        pieces = [piece for piece in pieces if piece]
-        last = max((i for i, p in enumerate(pieces) if not isinstance(p, Resolution)), default=None)
-        if missing.preferring_ours() and last is not None and isinstance(end := pieces[last], str):
-            pieces[last] = end.removesuffix("\n")
-        return [_converted(piece, convert) for piece in pieces]
-
-    return Texts(*(text + end for text, end in zip(texts, missing, strict=True))), restore
-
-
-def _converted(piece: Piece, convert: Callable[[str], str]) -> Piece:
-    if isinstance(piece, Conflict):
-        base, ours, theirs = map(convert, piece.texts)
-        candidates = tuple(Candidate(convert(text), rule) for text, rule in piece.candidates)
-        return Conflict(base, ours, theirs, piece.symbol, candidates)
-    return convert(piece) if isinstance(piece, str) else piece
 
 
 def _value(pieces: Iterable[Piece], like: Source) -> Merge:

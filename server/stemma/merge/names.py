@@ -1,0 +1,106 @@
+"""Names that one side retired while the other went on using them."""
+
+import keyword
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from tree_sitter import Node
+
+from stemma.merge.phrases import descendants
+from stemma.merge.result import Texts
+from stemma.merge.statements import Item, stripped_lines
+from stemma.syntax.parse import parse, text_of
+from stemma.syntax.source import Source
+
+_TEXT_OR_WORD = re.compile(
+    r"""#.*|[bfruBFRU]{0,2}(?:('''|\"\"\")(?s:.*?)\1|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')"""
+    r"|([^\W\d]\w*)"
+)
+_ESTABLISHED = 3
+"""A name with fewer uses may vanish by chance."""
+_BINDERS = ("assignment", "for_statement", "for_in_clause", "named_expression")
+
+
+def words_of(text: str) -> Counter[str]:
+    """The names and keywords outside strings and comments."""
+    return Counter(word for _, word in _TEXT_OR_WORD.findall(text) if word)
+
+
+def retired_names(texts: Texts, merged: str, kept: Collection[str]) -> list[str]:
+    """Names in the merge that one side had removed from the whole file."""
+    suspects = set()
+    base = set(stripped_lines(texts.base))
+    for side in texts[1:]:
+        gone = set(re.findall(r"\w+", "\n".join(base.difference(stripped_lines(side)))))
+        suspects |= {word for word in gone if word in merged}
+    if not suspects:
+        return []
+    before, ours, theirs, after = map(words_of, (*texts, merged))
+    return sorted(
+        name
+        for name in suspects.difference(kept, keyword.kwlist)
+        if before[name] >= _ESTABLISHED and after[name] and not (ours[name] and theirs[name])
+    )
+
+
+def stale_locals(function: Sequence[Item], merged: str) -> dict[str, str | None]:
+    """Variables in a merged function that one side no longer has, with their new names if any."""
+    base, *sides = (words_of(item.text) for item in function)
+    present, stale = words_of(merged), {}
+    for item, words in zip(function[1:], sides, strict=True):
+        gone = (base.keys() & present.keys()) - words.keys()
+        for name in gone and gone & _bound(function[0]):
+            fresh = [new for new in words if new not in base and not all(s[new] for s in sides)]
+            stale[name] = _successor(name, function[0].text, item.text, fresh)
+    return stale
+
+
+def renamed(function: str, names: dict[str, str | None]) -> str:
+    """The function with its variables renamed. Attributes and keywords keep their names."""
+    source = Source(function)
+    data = source.data
+    found = (n for n in descendants([parse(source)]) if text_of(n) in names and _is_variable(n))
+    for node in sorted(found, key=lambda node: -node.start_byte):
+        new = names[text_of(node)] or text_of(node)
+        data = data[: node.start_byte] + new.encode() + data[node.end_byte :]
+    return data.decode("utf-8", "surrogatepass")
+
+
+def _successor(name: str, base: str, side: str, fresh: Sequence[str]) -> str | None:
+    """The new name that stands between the same words wherever the old one stood."""
+    before, after = (re.findall(r"\w+|[^\w\s,()'\"]", text) for text in (base, side))
+
+    def contexts(words: list[str], wanted: str) -> list[list[str]]:
+        places = (i for i, word in enumerate(words) if word == wanted)
+        return [
+            [w for w in (*words[i - 1 : i], *words[i + 1 : i + 2]) if w not in blind]
+            for i in places
+        ]
+
+    blind = {*fresh, *set(before).difference(after)}
+    found = [new for new in fresh if contexts(after, new) == contexts(before, name)]
+    return found[0] if len(found) == 1 and before.count(name) > 1 else None
+
+
+def _bound(function: Item) -> set[str]:
+    targets = []
+    for node in descendants(function.phrase.nodes):
+        if node.type in _BINDERS or node.type == "as_pattern_target":
+            targets += node.named_children[:1]
+        elif node.type == "parameters":
+            targets += [(each.named_children or [each])[0] for each in node.named_children]
+    return {text_of(node) for node in descendants(targets) if _is_target(node)}
+
+
+def _is_target(node: Node) -> bool:
+    parent = node.parent.type if node.parent else ""
+    return node.type == "identifier" and parent not in ("attribute", "subscript")
+
+
+def _is_variable(node: Node) -> bool:
+    parent = node.parent
+    if node.type != "identifier" or parent is None:
+        return False
+    label = {"attribute": "attribute", "keyword_argument": "name"}.get(parent.type)
+    return label is None or parent.child_by_field_name(label) != node
