@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lsprotocol import types as lsp
@@ -74,11 +75,20 @@ class Diagnostics:
         if self.are_pulled and self._can_ask_to_pull:
             self._threads.spawn(self._ask_to_pull())
 
-    def known(self, document: Document) -> list[Finding]:
-        """What has been found so far in this very text."""
-        round = self._rounds.get(document.uri())
-        is_current = round and round.document.source.data == document.source.data
-        return round.findings() if round and is_current else []
+    async def behind(self, document: Document, shown: Sequence[lsp.Diagnostic]) -> list[Finding]:
+        """What has been found in this very text, after waiting for what the editor shows of it.
+
+        The editor keeps showing findings while they are being looked for again.
+        """
+        rules = {diagnostic.code for diagnostic in shown if diagnostic.source == "stemma"}
+        uri, text = document.uri(), document.source.data
+        while (now := await self._folders.document(uri)) and now.source.data == text:
+            round = self._round(now)
+            found, pending = round.findings(), round.pending()
+            if not pending or rules <= {finding.rule for finding in found}:
+                return found
+            await asyncio.wait(pending, return_when=asyncio.FIRST_COMPLETED)
+        return []
 
     async def pull(self, uri: str) -> list[lsp.Diagnostic]:
         while document := await self._folders.document(uri):

@@ -41,7 +41,7 @@ class Offers:
         span = document.span(params.range)
         findings = [
             finding
-            for finding in server.diagnostics.known(document)
+            for finding in await server.diagnostics.behind(document, params.context.diagnostics)
             if finding.span.line <= span.end_line and span.line <= finding.span.end_line
         ]
 
