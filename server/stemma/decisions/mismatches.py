@@ -17,6 +17,10 @@ _RAISES = re.compile(r"^\s*(?::raises?\b|Raises:?\s*$)", re.MULTILINE)
 _UNLISTED = frozenset({"self", "cls", "args", "kwargs"})
 
 
+def has_lists(text: str) -> bool:
+    return bool(_listed(text) or _RAISES.search(text))
+
+
 def may_mismatch(text: str, now: Shape) -> bool:
     """Whether the text's lists disagree with the code, whatever the reason. Needs no history."""
     listed, parameters, words = _listed(text), _parameters(now), _words(text)

@@ -1,6 +1,7 @@
 """The written context of symbols: their docstrings, and the live records about them."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from stemma.core.job import Job
@@ -10,12 +11,15 @@ from stemma.decisions.records.model import Record
 from stemma.decisions.references.comments import comments_in, owner_of
 from stemma.features.records import links
 from stemma.features.snapshot import Snapshot
+from stemma.syntax import shapes
 from stemma.syntax.files import FileSet, is_python
 from stemma.syntax.outline import Symbol
-from stemma.syntax.shapes import Shape, fingerprints
+from stemma.syntax.pieces import Pieces
+from stemma.syntax.shapes import Shape
 from stemma.syntax.source import Span
 
 _SURE_CALL = 0.9
+_pieces = lru_cache(maxsize=64)(Pieces)
 
 
 class Context(NamedTuple):
@@ -24,8 +28,11 @@ class Context(NamedTuple):
     span: Span
     """The words that speak of the symbol: a docstring, a citation, or a name in a record."""
     text: str
-    fingerprint: str
     record: Record | None = None
+
+    @property
+    def fingerprint(self) -> str:
+        return text_fingerprint(self.text)
 
 
 def contexts_in(snapshot: Snapshot, path: str, job: Job) -> list[Context]:
@@ -40,7 +47,13 @@ def contexts_of(snapshot: Snapshot, symbol: Symbol, job: Job) -> list[Context]:
 
 
 def shape_of(files: FileSet, symbol: Symbol) -> Shape | None:
-    return fingerprints(files.read(symbol.path)).get(symbol.qualname)
+    """As `fingerprints` gives it, without the cost of the rest of the file."""
+
+    def shape(qualname: str) -> Shape:
+        return shapes.shape_of(pieces, qualname, shape)
+
+    pieces = _pieces(files.read(symbol.path))
+    return shape(symbol.qualname) if symbol.qualname in pieces.texts else None
 
 
 def behaviour_of(files: FileSet, symbol: Symbol) -> str:
@@ -58,13 +71,11 @@ def _docstrings(files: FileSet, path: str) -> Iterator[Context]:
     if not is_python(path):
         return
     source = files.read(path)
-    shapes, seen = fingerprints(source), set()
+    seen = set()
     for comment in comments_in(source):
         if comment.is_docstring and (owner := owner_of(source, comment)) not in seen:
             seen.add(owner)
-            if owner in shapes and shapes[owner].docstring:
-                symbol, text = Symbol(path, owner), comment.passage.text
-                yield Context(symbol, path, comment.span, text, shapes[owner].docstring)
+            yield Context(Symbol(path, owner), path, comment.span, comment.passage.text)
 
 
 def _records(files: FileSet, ties: Iterable[Tie]) -> Iterator[Context]:
@@ -74,4 +85,4 @@ def _records(files: FileSet, ties: Iterable[Tie]) -> Iterator[Context]:
         if record.is_live and tie.weight >= NAMES and pair not in seen:
             seen.add(pair)
             text = files.read(record.path).slice(record.span)
-            yield Context(tie.symbol, tie.path, tie.span, text, text_fingerprint(text), record)
+            yield Context(tie.symbol, tie.path, tie.span, text, record)

@@ -7,7 +7,7 @@ from itertools import chain
 from stemma.core.job import Job
 from stemma.decisions.history import History
 from stemma.decisions.lineage.archive import Archive
-from stemma.decisions.mismatches import may_mismatch, mismatches
+from stemma.decisions.mismatches import has_lists, may_mismatch, mismatches
 from stemma.decisions.references.code import is_aside
 from stemma.decisions.staleness import Staleness, after_behaviour, staleness_of, takes_away
 from stemma.decisions.versions import Lineage, Version
@@ -124,7 +124,7 @@ def _is_class(files: FileSet, symbol: Symbol) -> bool:
 
 
 def _may_mismatch(files: FileSet, context: Context) -> bool:
-    now = shape_of(files, context.symbol)
+    now = shape_of(files, context.symbol) if has_lists(context.text) else None
     return now is not None and may_mismatch(context.text, now)
 
 
@@ -153,7 +153,8 @@ def _written_in(snapshot: Snapshot, context: Context, lineage: Lineage, job: Job
     """The commits that made the text as it is. None if it has an edit that is not committed."""
     if context.record is None:
         edit = lineage.docstring_edit
-        is_committed = lineage.versions and lineage.versions[0].docstring == context.fingerprint
+        now = shape_of(snapshot.files, context.symbol)
+        is_committed = edit and now and now.docstring and edit.docstring == now.docstring
         return [edit.commit] if edit and is_committed else []
     commits = [
         *_line_commits(snapshot, context.record.path, context.record.span, job),

@@ -52,6 +52,7 @@ CLEAN = "ADR-0007", "Round half up", "accepted", "2021-03-04"
         "# Round half up\n\n## Status: Accepted\n\nDate: 20210304\n",
         "# Round half up\n\n```\nStatus: rejected\n```\n\nSTATUS: ACCEPTED\nDATE: 2021-03-04\n",
         "<!-- Status: rejected -->\n" + NYGARD,
+        "\nInternal\n\n---\nstatus: accepted\ndate: 2021-3-4\n---\n#\xa0Round half up\n",
     ],
 )
 def test_markdown_styles(text):
@@ -119,6 +120,20 @@ def test_status_words(words, status):
 )
 def test_what_is_no_record(path, text):
     assert read(text, path) == ()
+
+
+@pytest.mark.parametrize(
+    ("written", "date"),
+    [
+        ("24/03/2021", "2021-03-24"),
+        ("3/24/2021", "2021-03-24"),
+        ("Mar 2021", "2021-03"),
+        ("2021-03-24T10:00:00Z", "2021-03-24"),
+        ("03/04/2021", None),
+    ],
+)
+def test_a_date_is_never_guessed(written, date):
+    assert read(NYGARD.replace("2021-03-04", written))[0].date == date
 
 
 def test_a_date_is_no_number():

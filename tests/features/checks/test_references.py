@@ -103,6 +103,16 @@ def test_only_claims_are_reported(project):
     assert [finding.path for finding in findings(project)] == ["docs/adr/0007-tax.md"]
 
 
+def test_of_the_options_only_the_chosen_one_is_a_claim(project):
+    options = (
+        "### Round early\n\nCall `round_total`.\n\n### Flat tax\n\n```\nif not flat_rate(c):\n```"
+    )
+    outcome = '## Decision Outcome\n\nChosen option: "Flat tax", because it is simple.'
+    record(project, f"{outcome}\n\n## Considered Options\n\n{options}").commit("Start", CODE)
+    project.commit("Drop", "#- shop/legacy_tax.py\n#- shop/cart.py\n")
+    assert subjects(project) == ["flat_rate"]
+
+
 def test_docstrings_and_comments_but_not_disabled_code(project):
     user = '''
         #- shop/bill.py

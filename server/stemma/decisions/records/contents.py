@@ -13,13 +13,14 @@ from stemma.decisions.references.stance import Stance, stance_under
 from stemma.syntax.source import Source
 
 _RUN_IN_HEADING = re.compile(
-    r"[\s>*+-]*(?:\*\*(?P<bold>[^*]{1,40})\*\*|(?P<label>\w[\w ]{0,24}):\s)"
+    r"[\s>*+-]*(?:\*\*(?P<bold>[^*]{1,80})\*\*|(?P<label>\w[\w ]{0,24}):\s)"
 )
 _REPLACING = re.compile(
     r"(?P<part>\bpart(?:ial|ially|ly)\W+)?\b(?:(?P<by>(?:super[cs]eded|replaced|obsoleted).by)"
     r"|super[cs]edes|replaces|obsoletes)\b[\W_]*(?:(?:the|adr)\b\W*)?(?P<number>\d{1,4}\b(?![.-]\d))?",
     re.IGNORECASE,
 )
+_CHOSEN = re.compile(r"(?i)\b(?:chosen|proposed|selected) option\W+(.+?)(?:\W+because\b|$)")
 _END_OF_CLAUSE = re.compile(r"[.;]\s|\n\s*\n|\n[\s>*+-]*\w[\w -]*[*_]*:|\(see|\bwhich\b")
 
 
@@ -28,7 +29,9 @@ def mentions_of(source: Source, blocks: Sequence[Block]) -> tuple[Mention, ...]:
     found = [
         mention
         for block, stance in _stances(blocks)
-        for mention in mentions_in(Passage.of_lines(source, block.line, block.end_line), stance)
+        for mention in mentions_in(
+            Passage.of_lines(source, block.line, block.end_line), stance, block.kind != "code"
+        )
     ]
     removed = {_last_part(mention) for mention in found if mention.stance == "removal"}
     return tuple(
@@ -76,21 +79,36 @@ def _stances(blocks: Sequence[Block]) -> Iterator[tuple[Block, Stance]]:
     """Each block, with the stance of its section and of the line that leads into it."""
     sections: list[tuple[int, Stance | None]] = []
     led: Stance | None = None
+    chosen = _chosen_option(blocks)
     title = next((block for block in blocks if block.kind == "heading"), None)
     for block in blocks:
         if block.kind == "heading":
             sections = [section for section in sections if section[0] < block.level]
-            sections.append((block.level, None if block is title else stance_under(block.text)))
+            under = "claim" if _is_among(block.text, chosen) else stance_under(block.text)
+            sections.append((block.level, None if block is title else under))
         if block.kind in ("heading", "text"):
             led = None
         opening = _RUN_IN_HEADING.match(block.text) if block.kind in ("text", "item") else None
         own = stance_under(opening["bold"] or opening["label"]) if opening else None
+        if opening and opening["bold"] and block.kind == "item" and not block.text[0].isspace():
+            led = "claim" if _is_among(opening["bold"], chosen) else None if led == "claim" else led
         inherited = next((stance for _, stance in reversed(sections) if stance), None)
         yield block, own or led or inherited or "claim"
         if block.kind == "text":
             last_sentence = plain(block.text).rpartition(". ")[2]
             is_lead = last_sentence.endswith(":") and len(last_sentence) < 60
             led = own or (stance_under(last_sentence) if is_lead else None)
+
+
+def _chosen_option(blocks: Sequence[Block]) -> str:
+    """Options are background, but what the record says of the one that it chose is its decision."""
+    named = (_CHOSEN.search(plain(block.text)) for block in blocks if block.kind != "code")
+    return next((found[1] for found in named if found), "")
+
+
+def _is_among(option: str, chosen: str) -> bool:
+    words = " ".join(re.findall(r"\w+", plain(option).lower()))
+    return " " in words and f" {words} " in " ".join(["", *re.findall(r"\w+", chosen.lower()), ""])
 
 
 def _last_part(mention: Mention) -> str:

@@ -133,7 +133,7 @@ def _front_matter(block: Block) -> Iterator[Field]:
     if not isinstance(root, yaml.MappingNode):
         # TOML, or YAML that only a lenient reader takes.
         text = re.sub(r"(?m)^([\w-]+) *= *", r"\1: ", block.text).replace('"', "")
-        yield from _lines(Block("text", 1, block.end_line - 1, text), ())
+        yield from _lines(Block("text", block.line + 1, block.end_line - 1, text), ())
         return
     for key, node in root.value:
         parts = node.value if isinstance(node, yaml.SequenceNode) else [node]
@@ -142,4 +142,6 @@ def _front_matter(block: Block) -> Iterator[Field]:
             2 if isinstance(node, yaml.ScalarNode) or node.flow_style else 1
         )
         if isinstance(key, yaml.ScalarNode):
-            yield Field(field_name(key.value), value, key.start_mark.line + 1, end)
+            yield Field(
+                field_name(key.value), value, block.line + key.start_mark.line + 1, block.line + end
+            )

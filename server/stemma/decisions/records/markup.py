@@ -13,7 +13,10 @@ if TYPE_CHECKING:
 
 Markup = Literal["markdown", "rst", "asciidoc"]
 
-_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?:.*\n)*?(?:\1|\.\.\.)[ \t]*(?:\n|$)")
+_FRONT_MATTER = re.compile(
+    r"(?P<above>(?:(?!\#|```|---|===).*\n)*?)(?P<rule>---|\+\+\+)[ \t]*\n"
+    r"(?=(?:[ \t]*(?:\#.*)?\n)*[\w-]+ *[:=])(?:.*\n)*?(?:(?P=rule)|\.\.\.)[ \t]*(?:\n|$)"
+)
 _HTML_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _ADORNMENT = re.compile(r"([=\-~^*#+\"'`_.:])\1{2,}\s*")
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)]|#\.)\s")
@@ -43,7 +46,7 @@ def markup_of(path: str) -> Markup:
 
 def blocks_of(source: Source, markup: Markup) -> list[Block]:
     """The blocks in order. Comments are left out."""
-    text = re.sub(r"\r\n?", "\n", source.text)
+    text = re.sub(r"\r\n?", "\n", source.text).replace("\xa0", " ")
     if markup == "markdown":
         return list(_markdown(text))
     return list(_rst(text.split("\n")) if markup == "rst" else _asciidoc(text.split("\n")))
@@ -72,8 +75,8 @@ def _markdown_parser() -> "MarkdownIt":
 def _markdown(text: str) -> Iterator[Block]:
     lines = text.split("\n")
     if front := _FRONT_MATTER.match(text):
-        count = len(front[0].rstrip("\n").split("\n"))
-        yield Block("front-matter", 0, count, "\n".join(lines[1 : count - 1]))
+        first, count = front["above"].count("\n"), len(front[0].rstrip("\n").split("\n"))
+        yield Block("front-matter", first, count, "\n".join(lines[first + 1 : count - 1]))
         text = "\n" * count + text[front.end() :]
     tokens, lists = _markdown_parser().parse(text), 0
     for index, token in enumerate(tokens):

@@ -44,6 +44,9 @@ _DATES = [
         rf"\b(?P<day>\d\d?)(?:st|nd|rd|th)?[ -]{_MONTH}[ -](?P<year>\d{{4}})",
         rf"\b{_MONTH} (?:(?P<day>\d\d?)(?:st|nd|rd|th)?,? )?(?P<year>\d{{4}})",
         r"\b(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4})",
+        r"\b(?P<day>1[3-9]|[23]\d)[-/](?P<month>\d\d?)[-/](?P<year>\d{4})",
+        r"\b(?P<month>\d\d?)[-/](?P<day>1[3-9]|[23]\d|(?P=month))[-/](?P<year>\d{4})",
+        r"\b(?P<year>(?:19|20)\d\d)[-/.年] ?(?P<month>\d\d?)[-/.月] ?(?P<day>\d\d?)",
         r"\b(?P<year>(?:19|20)\d\d)-(?P<month>\d\d)\b",
     )
 ]

@@ -11,8 +11,8 @@ from stemma.syntax.source import Span
 DOCUMENT = r"\.(?:md|markdown|mdx|rst|adoc|asciidoc|txt)"
 
 _LABEL = re.compile(
-    r"(?<![\w/.-])(?:(?P<adr>(?i:adr))s?(?:[-_\u2010\u2011–]|:? ?\#?)|(?P<prefix>[A-Z]{1,8})-)"
-    r"(?P<number>\d{1,14})(?!\w|\.\d|-\d\d-)"
+    r"(?<![\w/.-])(?:(?P<adr>(?i:adr))s?(?:[-_\u2010\u2011–]|:?[ \xa0]?\#?)"
+    r"|(?P<prefix>[A-Z]{1,8})-)(?P<number>\d{1,14})(?!\w|\.\d|-\d\d-)"
 )
 _MORE_NUMBERS = re.compile(r"(?:, and |, | and | & |/)(?P<number>0\d+)(?![\w-]|\.\d)")
 _FILE = re.compile(rf"(?<![\w./%-])[\w./%-]*\w{DOCUMENT}(?![\w/-]|\.\w)(?:\#[\w-]+)?")

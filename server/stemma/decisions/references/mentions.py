@@ -50,14 +50,15 @@ def looks_like_code(name: str) -> bool:
     return _LOOKS_LIKE_CODE.search(name) is not None
 
 
-def mentions_in(passage: Passage, stance: Stance = "claim") -> list[Mention]:
-    """`stance` is that of the section. A sentence may weaken it."""
+def mentions_in(passage: Passage, stance: Stance = "claim", is_prose: bool = True) -> list[Mention]:
+    """`stance` is that of the section. In prose, a sentence may weaken it."""
     found = list(_links(passage))
     text = blanked(URL, passage.text)
 
     def mention(start: int, end: int, kind: Literal["name", "path"], is_marked: bool) -> Mention:
         is_link = kind == "path" and text.endswith(("](", "` <", " <"), 0, start)
-        own = stance_of(text, start, end) or ("claim" if is_link else stance)
+        said = stance_of(text, start, end) if is_prose else None
+        own = said or ("claim" if is_link else stance)
         return Mention(text[start:end], passage.span(start, end), kind, own, is_marked, "", is_link)
 
     for path in _PATH.finditer(text):

@@ -25,6 +25,7 @@ _CHANGES_NOTED = 5
 
 
 def stale_contexts(snapshot: Snapshot, paths: Sequence[str], job: Job) -> Iterator[Finding]:
+    paths = [path for path in paths if not (is_python(path) and is_aside(path))]
     contexts = (context for path in paths for context in contexts_in(snapshot, path, job))
     for context, staleness in measure(snapshot, contexts, job).items():
         if staleness.score >= snapshot.settings.check.staleness:
