@@ -27,6 +27,9 @@ class Workers:
             future.set_exception(error)
         return future
 
+    def rest(self) -> None:
+        """Give back the memory of idle workers now, after work that took a lot of it."""
+
     def map(self, function: Callable[[A], R], arguments: Iterable[A], job: Job) -> Iterator[R]:
         """The results, in order."""
         futures = [self.submit(function, argument) for argument in arguments]

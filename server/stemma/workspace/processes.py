@@ -46,6 +46,9 @@ class ProcessWorkers(Workers):
         future.add_done_callback(self._finished)
         return future
 
+    def rest(self) -> None:
+        threading.Thread(target=self._retire, daemon=True).start()
+
     def close(self) -> None:
         with self._lock:
             self._closed = True
