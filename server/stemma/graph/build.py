@@ -10,6 +10,7 @@ from stemma.core.workers import Workers
 from stemma.graph.facts.keys import changed_keys
 from stemma.graph.facts.model import Facts
 from stemma.graph.inference.layout import Layout
+from stemma.graph.inference.program import Answers
 from stemma.graph.parallel import extract_files, run_pass
 from stemma.graph.passes import Pass, changed_flows, find_calls, find_flows
 from stemma.graph.postings import Postings
@@ -18,12 +19,24 @@ from stemma.store.cache import Cache
 from stemma.syntax.files import FileSet, is_python
 
 _SHARE_WORTH_TRACKING = 0.5
+_MOST_ANSWERS_KEPT = 40_000
+_TITLES: dict[Pass, str] = {find_flows: "Following values", find_calls: "Resolving calls"}
 
 
-class Builder(NamedTuple):
-    workers: Workers
-    cache: Cache | None
-    job: Job
+class Step(NamedTuple):
+    records: dict[str, Record]
+    layout: Layout | None
+    """Made only when it is needed."""
+    resolved: set[str]
+
+
+class Builder:
+    """Belongs to one thread. It keeps what it has inferred, for the step after its last one."""
+
+    def __init__(self, workers: Workers, cache: Cache | None) -> None:
+        self._workers, self._cache = workers, cache
+        self._answers: dict[Pass, Answers] = {}
+        self._answers_are_about: Mapping[str, Record] | None = None
 
     def advance(
         self,
@@ -31,70 +44,92 @@ class Builder(NamedTuple):
         layout: Layout | None,
         files: FileSet,
         suspects: Iterable[str],
-    ) -> tuple[dict[str, Record], Layout | None, set[str]]:
-        """The new records and layout, and the files that were resolved again.
-
-        `suspects` are all the paths that may have come, gone or changed. A layout is
-        made only when it is needed.
-        """
-        records, changed = self._read(earlier, files, [p for p in suspects if is_python(p)])
-        if not changed:
-            return records, layout, set()
-        layout, dirty = layout or Layout(earlier), set()
-        if records.keys() != earlier.keys():
-            layout, before = Layout(records), layout
-            dirty = layout.changed_keys(before)
-        is_rebuild = len(changed) > _SHARE_WORTH_TRACKING * len(records) + 10
-        if not is_rebuild:
-            for path in changed:
-                self.job.checkpoint()
-                dirty |= changed_keys(path, _facts(earlier.get(path)), _facts(records.get(path)))
-
-        def stale(reads: Mapping[str, bytes]) -> list[str]:
-            readers = Postings(reads).files_with_any(dirty) if dirty and not is_rebuild else ()
-            return [path for path in records if is_rebuild or path in changed or path in readers]
-
-        paths = stale({path: record.flows.reads for path, record in records.items()})
-        for path, flows in self._run("Following values", find_flows, records, layout, paths):
-            if not is_rebuild:
-                dirty |= changed_flows(records[path].flows, flows)
-            records[path] = replace(records[path], flows=flows)
-        for path in changed - records.keys():
-            dirty |= changed_flows(earlier[path].flows, Outcome())
-        paths = stale({path: record.calls.reads for path, record in records.items()})
-        for path, calls in self._run("Resolving calls", find_calls, records, layout, paths):
-            records[path] = replace(records[path], calls=calls)
-        return records, layout, changed.union(paths)
+        job: Job,
+    ) -> Step:
+        """`suspects` are all the paths that may have come, gone or changed."""
+        is_current, self._answers_are_about = self._answers_are_about is earlier, None
+        if not is_current or sum(map(len, self._answers.values())) > _MOST_ANSWERS_KEPT:
+            self._answers = {work: Answers() for work in _TITLES}
+        records, changed = self._read(earlier, files, list(filter(is_python, suspects)), job)
+        step = Step(records, layout, set())
+        if len(changed) > _SHARE_WORTH_TRACKING * len(records) + 10:
+            return self._resolve_all(records, job)
+        if changed:
+            step = self._resolve_readers(earlier, layout or Layout(earlier), records, changed, job)
+        self._answers_are_about = records
+        return step
 
     def _read(
-        self, earlier: Mapping[str, Record], files: FileSet, suspects: list[str]
+        self, earlier: Mapping[str, Record], files: FileSet, suspects: list[str], job: Job
     ) -> tuple[dict[str, Record], set[str]]:
         records = dict(earlier)
         changed = {path for path in suspects if path in earlier and path not in files}
         for path in changed:
             del records[path]
         known = {p: earlier[p].extract if p in earlier else None for p in suspects if p in files}
-        for path, extract in extract_files(files, known, self.workers, self.cache, self.job):
-            stamp, old = None if path in files.buffers else files.disk[path], earlier.get(path)
-            records[path] = (
-                replace(old, stamp=stamp, extract=extract) if old else Record(stamp, extract)
-            )
+        for path, extract in extract_files(files, known, self._workers, self._cache, job):
+            stamp = None if path in files.buffers else files.disk[path]
+            old = earlier.get(path)
+            records[path] = replace(old or Record(stamp, extract), stamp=stamp, extract=extract)
             if not old or old.extract.digest != extract.digest:
                 changed.add(path)
-        if records.keys() != earlier.keys():
+        if None in known.values():
             records = dict(sorted(records.items()))
         return records, changed
 
+    def _resolve_all(self, records: dict[str, Record], job: Job) -> Step:
+        layout, paths = Layout(records), list(records)
+        for path, flows in self._run(find_flows, records, layout, paths, Answers(), job):
+            records[path] = replace(records[path], flows=flows)
+        for path, calls in self._run(find_calls, records, layout, paths, Answers(), job):
+            records[path] = replace(records[path], calls=calls)
+        return Step(records, layout, set(paths))
+
+    def _resolve_readers(
+        self,
+        earlier: Mapping[str, Record],
+        layout: Layout,
+        records: dict[str, Record],
+        changed: set[str],
+        job: Job,
+    ) -> Step:
+        dirty: set[str] = set()
+        if any(path not in earlier or path not in records for path in changed):
+            layout, before = Layout(records), layout
+            dirty = layout.changed_keys(before)
+        for path in changed:
+            job.checkpoint()
+            dirty |= changed_keys(path, _facts(earlier.get(path)), _facts(records.get(path)))
+
+        def again(work: Pass, reads: Mapping[str, bytes]) -> list[tuple[str, Outcome]]:
+            self._answers[work].forget(dirty)
+            paths = sorted(Postings(reads).files_with_any(dirty) | (changed & records.keys()))
+            return self._run(work, records, layout, paths, self._answers[work], job)
+
+        for path, flows in again(find_flows, {p: r.flows.reads for p, r in records.items()}):
+            dirty |= changed_flows(records[path].flows, flows)
+            records[path] = replace(records[path], flows=flows)
+        for path in changed - records.keys():
+            dirty |= changed_flows(earlier[path].flows, Outcome())
+        resolved = again(find_calls, {p: r.calls.reads for p, r in records.items()})
+        for path, calls in resolved:
+            records[path] = replace(records[path], calls=calls)
+        return Step(records, layout, changed.union(path for path, _ in resolved))
+
     def _run(
-        self, title: str, work: Pass, records: dict[str, Record], layout: Layout, paths: list[str]
+        self,
+        work: Pass,
+        records: dict[str, Record],
+        layout: Layout,
+        paths: list[str],
+        answers: Answers,
+        job: Job,
     ) -> list[tuple[str, Outcome]]:
         outcomes = []
-        for path, outcome in zip(
-            paths, run_pass(work, records, layout, paths, self.workers, self.job), strict=True
-        ):
-            outcomes.append((path, outcome))
-            self.job.report(title, len(outcomes), len(paths))
-        return outcomes
+        for outcome in run_pass(work, records, layout, paths, answers, self._workers, job):
+            outcomes.append(outcome)
+            job.report(_TITLES[work], len(outcomes), len(paths))
+        return list(zip(paths, outcomes, strict=True))
 
 
 def _facts(record: Record | None) -> Facts | None:

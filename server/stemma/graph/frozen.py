@@ -1,5 +1,6 @@
 """The call graph over a set of records. It decodes only what a question needs."""
 
+import logging
 from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
 
@@ -18,6 +19,8 @@ from stemma.syntax.outline import Definition, Symbol
 from stemma.syntax.source import Position, Span
 
 _FILE_START = Span(0, 0, 0, 0)
+
+log = logging.getLogger(__name__)
 
 
 def graph_of(files: FileSet, job: Job) -> "Graph":
@@ -94,18 +97,18 @@ class Graph:
         world = self._world()
         targets = Targets(world.with_flows, symbol.path)
         return [
-            span
-            for owner, ref, span in world.facts(symbol.path).all_sites()
-            if owner == symbol.qualname and targets.is_unresolved(ref)
+            Span(*span)
+            for ref, *span in world.facts(symbol.path).sites_in(symbol.qualname)
+            if targets.is_unresolved(ref)
         ]
 
     def non_ascii_lines(self, path: str) -> frozenset[int]:
         return self.records[path].extract.non_ascii_lines if path in self.records else frozenset()
 
     def updated(self, files: FileSet, job: Job) -> "Graph":
-        return self.advanced(files, Builder(Workers(), None, job))
+        return self.advanced(files, Builder(Workers(), None), job)
 
-    def advanced(self, files: FileSet, builder: Builder) -> "Graph":
+    def advanced(self, files: FileSet, builder: Builder, job: Job) -> "Graph":
         if self._files and self._files.root == files.root:
             suspects = files.changed_since(self._files)
         else:
@@ -113,7 +116,13 @@ class Graph:
             for path, stamp in files.disk.items():
                 if (record := self.records.get(path)) is None or record.stamp != stamp:
                     suspects.add(path)
-        records, layout, resolved = builder.advance(self.records, self._layout, files, suspects)
+        records, layout, resolved = builder.advance(
+            self.records, self._layout, files, suspects, job
+        )
+        for path in sorted(resolved & records.keys()):
+            record = records[path]
+            if failure := record.extract.failure or record.flows.failure or record.calls.failure:
+                log.warning(f"The call graph lacks {path}. {failure} Please report this.")
         graph = Graph(records, layout, files)
         graph.redone = resolved | (suspects & records.keys())
         return graph

@@ -21,6 +21,7 @@ class GraphIndex:
     def __init__(self, cache: Cache, workers: Workers) -> None:
         self._cache = cache
         self._workers = workers
+        self._builder = Builder(workers, cache)
         self._graph: Graph | None = None
         self._unstored: set[str] = set()
 
@@ -28,12 +29,13 @@ class GraphIndex:
         """The graph of these files. Earlier graphs stay as they were."""
         is_first = self._graph is None
         earlier = self._graph or self._stored()
-        self._graph = graph = earlier.advanced(files, Builder(self._workers, self._cache, job))
+        self._graph = graph = earlier.advanced(files, self._builder, job)
         # Any stored graph is a sound start, so storing only has to keep the next start short.
         self._unstored |= graph.redone - files.buffers.keys()
         if len(self._unstored) >= (1 if is_first else _FILES_WORTH_STORING):
             self._cache.put(_SHELF, _KEY, msgpack.encode(graph.records))
             self._unstored.clear()
+            self._workers.rest()
         return graph
 
     def _stored(self) -> Graph:

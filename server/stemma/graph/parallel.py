@@ -13,7 +13,8 @@ from msgspec import msgpack
 from stemma.core.job import Job
 from stemma.core.workers import Workers
 from stemma.graph.inference.layout import Layout
-from stemma.graph.passes import Pass, World, extract_text
+from stemma.graph.inference.program import Answers
+from stemma.graph.passes import Pass, World, attempt, extract_text
 from stemma.graph.records import Extract, Outcome, Record
 from stemma.store.cache import Cache
 from stemma.syntax.files import FileSet, read_source
@@ -57,14 +58,15 @@ def run_pass(
     records: Mapping[str, Record],
     layout: Layout,
     paths: list[str],
+    answers: Answers,
     workers: Workers,
     job: Job,
 ) -> Iterator[Outcome]:
     size = sum(len(records[path].extract.facts) for path in paths)
     if size < _FACT_BYTES_WORTH_PROCESSES or workers.count == 1:
-        world = World(records, layout)
+        world = World(records, layout, answers)
         with _collection_paused(size > _FACT_BYTES_WORTH_PROCESSES):
-            yield from (work(world, path) for path in paths)
+            yield from (attempt(work, world, path) for path in paths)
         return
     # Each worker reads the records once, and keeps what it has inferred for its next batch.
     with tempfile.TemporaryDirectory(prefix="stemma-", ignore_cleanup_errors=True) as folder:
@@ -97,7 +99,7 @@ def _run_batch(task: tuple[Pass, Path, Sequence[str]]) -> list[Outcome]:
     work, file, paths = task
     with _collection_paused(True):
         world = _world_in(file)
-        outcomes = [work(world, path) for path in paths]
+        outcomes = [attempt(work, world, path) for path in paths]
         gc.freeze()  # What was inferred stays in use, so looking through it would be in vain.
     return outcomes
 

@@ -7,13 +7,15 @@ from functools import cache, cached_property
 from typing import Any
 
 from msgspec import msgpack
+from msgspec.structs import replace
 
+from stemma.core.errors import explain
 from stemma.graph.facts.extract import extract
 from stemma.graph.facts.model import Facts
 from stemma.graph.inference.flows import flows_from
 from stemma.graph.inference.frame import evaluate
 from stemma.graph.inference.layout import Layout
-from stemma.graph.inference.program import Program
+from stemma.graph.inference.program import Answers, Program
 from stemma.graph.inference.targets import Target, Targets
 from stemma.graph.inference.values import NONE, Values
 from stemma.graph.model import CONFIDENCE, UNLIKELY
@@ -38,6 +40,21 @@ Pass = Callable[["World", str], Outcome]
 
 
 def extract_text(source: Source) -> Extract:
+    try:
+        return _extracted(source)
+    except Exception as error:
+        return replace(_extracted(Source("")), digest=source.digest, failure=explain(error).message)
+
+
+def attempt(work: Pass, world: "World", path: str) -> Outcome:
+    try:
+        return work(world, path)
+    except Exception as error:
+        world.start_afresh()
+        return Outcome(failure=explain(error).message)
+
+
+def _extracted(source: Source) -> Extract:
     facts, definitions = extract(source)
     definitions.sort(key=lambda definition: definition.span)
     encoded = encode_facts(facts), msgpack.encode(definitions)
@@ -49,20 +66,32 @@ def extract_text(source: Source) -> Extract:
 class World:
     """The records of all files, opened as inference asks for them. Belongs to one thread."""
 
-    def __init__(self, records: Mapping[str, Record], layout: Layout) -> None:
+    def __init__(
+        self, records: Mapping[str, Record], layout: Layout, answers: Answers | None = None
+    ) -> None:
+        """Answers from before must have been found by the one program that will be used."""
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
         self.facts: Callable[[str], Facts] = cache(
             lambda path: decode_facts(records[path].extract.facts)
         )
         self._records, self._layout = records, layout
+        self._answers = answers
 
     @cached_property
     def without_flows(self) -> Program:
-        return Program(self.facts, self._layout, None, evaluate)
+        return Program(self.facts, self._layout, None, evaluate, self._known())
 
     @cached_property
     def with_flows(self) -> Program:
-        return Program(self.facts, self._layout, _Flows(self._records), evaluate)
+        return Program(self.facts, self._layout, _Flows(self._records), evaluate, self._known())
+
+    def start_afresh(self) -> None:
+        """Drop the programs, which an error has left in the middle of a question."""
+        for name in ("without_flows", "with_flows"):
+            vars(self).pop(name, None)
+
+    def _known(self) -> Answers:
+        return Answers() if self._answers is None else self._answers
 
 
 def find_flows(world: World, path: str) -> Outcome:
@@ -71,11 +100,12 @@ def find_flows(world: World, path: str) -> Outcome:
 
 
 def find_calls(world: World, path: str) -> Outcome:
-    targets = Targets(world.with_flows, path)
+    facts, targets = world.facts(path), Targets(world.with_flows, path)
     found: dict[tuple[str, str, str], list[tuple[Target, Span]]] = defaultdict(list)
-    for caller, ref, span in world.facts(path).all_sites():
-        for target in targets.at(ref):
-            found[target.path, target.qualname, caller].append((target, span))
+    for caller in facts.sites:
+        for site in facts.sites_in(caller):
+            for target in targets.at(site[0]):
+                found[target.path, target.qualname, caller].append((target, Span(*site[1:])))
     table: dict[str, list[Calls]] = defaultdict(list)
     for (home, callee, caller), sites in sorted(found.items()):
         is_long_shot, _, kind = min([(t.is_long_shot, _RANK[t.kind], t.kind) for t, _ in sites])

@@ -17,8 +17,9 @@ def code_of(key: str) -> int:
 
 
 def pack(keys: Iterable[str]) -> bytes:
+    """The codes of the keys, made in bulk."""
     encoded = "\0".join(keys).encode("utf-8", "surrogatepass").split(b"\0")
-    return array("I", sorted(set(map(zlib.crc32, filter(None, encoded))))).tobytes()
+    return array("I", set(map(zlib.crc32, filter(None, encoded)))).tobytes()
 
 
 class Postings:

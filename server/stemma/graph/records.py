@@ -19,6 +19,8 @@ class Extract(Struct, frozen=True, array_like=True, gc=False):
     non_ascii_lines: frozenset[int]
     facts: bytes
     definitions: bytes
+    failure: str = ""
+    """Why there are no facts. A fault of ours in one file must not cost the whole graph."""
 
 
 class Outcome(Struct, frozen=True, array_like=True, gc=False):
@@ -28,6 +30,7 @@ class Outcome(Struct, frozen=True, array_like=True, gc=False):
     keys: bytes = b""
     reads: bytes = b""
     """The packed keys that the pass has read. It is repeated when one of them changes."""
+    failure: str = ""
 
 
 class Record(Struct, frozen=True, array_like=True, gc=False):

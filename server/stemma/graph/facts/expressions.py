@@ -24,9 +24,6 @@ _SMALL_NUMBER = re.compile(r"-?\d")
 
 
 class Expressions(Reader):
-    def on_identifier(self, node: Node) -> Ref:
-        return self.name(self.text(node))
-
     def on_integer(self, node: Node) -> Ref:
         return LITERAL
 

@@ -1,6 +1,7 @@
 """Reading a file's definitions and imports, and with them all of its facts."""
 
 import re
+from array import array
 from collections import deque
 
 from tree_sitter import Node
@@ -39,7 +40,9 @@ def extract(source: Source) -> tuple[Facts, list[Definition]]:
         stars=reader.stars,
         exported=_exported(source.data),
         imported=sorted(reader.imported),
-        sites=reader.sites,
+        sites={
+            owner: array("I", sites).tobytes() for owner, sites in reader.sites.items() if sites
+        },
     )
     return facts, reader.definitions
 
@@ -111,7 +114,7 @@ class _Definitions(Statements):
         name_node, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         if name_node is None or body is None:
             return
-        name, outer = self.text(name_node), self.scope
+        name, outer = self.text(name_node) or "?", self.scope
         is_class = node.type == "class_definition"
         inner = Scope(self.table, "class" if is_class else "function", outer.qualify(name), outer)
         inner.sites = self.sites.setdefault(inner.qualname, [])

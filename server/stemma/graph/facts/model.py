@@ -3,18 +3,20 @@
 Local variables are gone by now: a use points straight at the expressions that can reach it.
 """
 
+import struct
 from collections.abc import Iterator
+from itertools import count
 from typing import Literal as OneOf
 
 from msgspec import Struct
 
-from stemma.syntax.source import Span
-
 Ref = int
 """A place in `Facts.nodes`. Every integer in a node is one, and points at an earlier node."""
 
+_TAGS = count()
 
-class Node(Struct, frozen=True, array_like=True, gc=False, tag=str.lower):
+
+class Node(Struct, frozen=True, array_like=True, gc=False, tag=lambda _: next(_TAGS)):
     """An expression. Equal expressions of a file are one node."""
 
 
@@ -192,13 +194,11 @@ class Facts(Struct, array_like=True, gc=False):
     """`__all__`, if it is a plain list."""
     imported: list[str]
     """The top-level packages that it imports."""
-    sites: dict[str, list[int]]
+    sites: dict[str, bytes]
     """By the definition that holds them, five numbers each: a node and a span."""
 
-    def all_sites(self) -> Iterator[tuple[str, Ref, Span]]:
-        for owner, numbers in self.sites.items():
-            for at in range(0, len(numbers), 5):
-                yield owner, numbers[at], Span(*numbers[at + 1 : at + 5])
+    def sites_in(self, owner: str) -> Iterator[tuple[Ref, int, int, int, int]]:
+        return struct.iter_unpack("5I", self.sites.get(owner, b""))
 
 
 def is_test(qualname: str) -> bool:

@@ -30,6 +30,8 @@ class Reader:
         self.global_stores: dict[str, list[Ref]] = {}
         self.in_annotation = False
         self._data = data
+        self._ascii = data.decode() if data.isascii() else ""
+        self._globals: dict[str, Ref] = {}
         self._depth = 0
         self._too_deep: deque[tuple[Scope, Node]] = deque()
 
@@ -44,11 +46,13 @@ class Reader:
     def read(self, node: Node | None) -> Ref:
         if node is None:
             return NOTHING
+        if (kind := node.type) == "identifier":
+            return self.name(self.text(node))
         if self._depth > _MOST_DEPTH:
             self._too_deep.append((self.scope, node))
             return NOTHING
         self._depth += 1
-        handler = self._handlers.get(node.type)
+        handler = self._handlers.get(kind)
         ref = handler(self, node) if handler else self.read_children(node)
         self._depth -= 1
         return ref or NOTHING
@@ -66,6 +70,8 @@ class Reader:
     def text(self, node: Node | None) -> str:
         if node is None:
             return ""
+        if self._ascii:
+            return self._ascii[node.start_byte : node.end_byte]
         return self._data[node.start_byte : node.end_byte].decode("utf-8", "replace")
 
     def site(self, ref: Ref, where: Node | None) -> Ref:
@@ -81,9 +87,13 @@ class Reader:
 
     def name(self, name: str) -> Ref:
         ref = self.scope.find(name)
-        return self.add(model.Global(name)) if ref is None else ref
+        if ref is None and (ref := self._globals.get(name)) is None:
+            ref = self._globals[name] = self.add(model.Global(name))
+        return ref
 
     def bind(self, name: str, value: Ref) -> None:
+        if not name:  # The parser made it up, to get past an error.
+            return
         self.scope.bind(name, value)
         if name in self.scope.globals:
             self.global_stores.setdefault(name, []).append(value)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from stemma.graph.facts.model import NOTHING, AnyNode, Either, Literal, Nothing, Ref
+from stemma.graph.facts.model import NOTHING, AnyNode, Declared, Either, Literal, Nothing, Ref
 from stemma.syntax.outline import Kind
 
 Changes = dict[str, Ref]
@@ -110,4 +110,7 @@ class Scope:
         for name, refs in options.items():
             if len(refs) < len(branches):
                 refs.append(self.find(name) or NOTHING)
+            # What one branch only learned about a value does not hold after the others.
+            nodes, among = self._table.nodes, set(refs) - {NOTHING}
+            refs = [r for r in refs if not (type(n := nodes[r]) is Declared and n.value in among)]
             self.narrow(name, self._table.either(refs))

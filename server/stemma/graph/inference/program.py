@@ -38,6 +38,17 @@ class _Answer:
         self.sources = [read for read in reads if type(read) is _Answer]
 
 
+class Answers(dict[tuple[Any, ...], _Answer]):
+    """Each comes after those that it was made from."""
+
+    def forget(self, keys: set[str]) -> None:
+        """Drop whatever depends on any of the keys."""
+        stale: set[_Answer] = set()
+        for question, answer in list(self.items()) if keys else ():
+            if not (keys.isdisjoint(answer.keys) and stale.isdisjoint(answer.sources)):
+                stale.add(self.pop(question))
+
+
 class Program:
     """Belongs to one thread. Without `flows` it knows no callers and no subclasses."""
 
@@ -47,11 +58,12 @@ class Program:
         layout: Layout,
         flows: Flows | None,
         evaluate: Callable[["Program", str, Ref], Values],
+        answers: Answers,
     ) -> None:
         self.layout = layout
         self.reads: set[str | _Answer] = set()
         self._facts, self._flows, self._evaluate = facts, flows, evaluate
-        self._answers: dict[tuple[Any, ...], _Answer] = {}
+        self._answers = answers
         self._fuel = self._least_fuel = FUEL
 
     def about(self, path: str, qualname: str) -> Facts:

@@ -1,16 +1,20 @@
 """What an expression may hold. Values name code by path and name, so moving code changes none."""
 
 from collections.abc import Iterable
+from itertools import count
 from typing import Literal
 
 from msgspec import Struct
 
 from stemma.graph.facts.model import Role
 
-_MOST_NESTING = 3
+_MOST_NESTING = 4
+_TAGS = count()
 
 
-class Value(Struct, frozen=True, array_like=True, gc=False, cache_hash=True, tag=str.lower):
+class Value(
+    Struct, frozen=True, array_like=True, gc=False, cache_hash=True, tag=lambda _: next(_TAGS)
+):
     pass
 
 
@@ -144,7 +148,8 @@ def row(*items: Values) -> Values:
 
 
 def returning(result: Values) -> Values:
-    return one(Returning(depth, result)) if (depth := _depth(result)) <= _MOST_NESTING else UNKNOWN
+    depth = _depth(result)
+    return one(Returning(depth, result)) if depth <= _MOST_NESTING + 1 else UNKNOWN
 
 
 def type_form(instances: Values) -> Values:

@@ -1,0 +1,192 @@
+from tests.support.graphs import check_calls
+
+# Three classes have `go`, so its name alone gives no guess.
+THINGS = """
+        #- things.py
+        class A:
+            def go(self): ...
+        class B:
+            def go(self): ...
+        class C:
+            def go(self): ...
+"""
+
+
+def check(archive):
+    check_calls(f"\n        from things import A, B, C{archive.rstrip()}{THINGS}")
+
+
+def test_annotations():
+    check("""
+        import typing as t
+        from collections.abc import Callable
+        Pair = tuple[A, B]
+        def use(one: "t.Optional[A]", two: A | B, many: dict[str, list[B]], pair: Pair,
+                make: Callable[[], C], kind: type[C], anything: t.Any):
+            one.go()  #> A.go
+            two.go()  #> A.go B.go
+            for name, group in many.items():
+                group[0].go()  #> B.go
+            first, second = pair
+            second.go()  #> B.go
+            make().go()  #> C.go
+            kind().go()  #> C:constructor C.go
+            t.cast(A, anything).go()  #> A.go
+            anything.go()  #>
+    """)
+
+
+def test_a_variable_holds_what_can_reach_it():
+    check("""
+        def use(flag, unknown):
+            thing = A()
+            thing = B()
+            thing.go()  #> B.go
+            if flag:
+                thing = C()
+            thing.go()  #> B.go C.go
+            if unknown:
+                thing = A()
+                return
+            [each.go() for each in [thing]]  #> B.go C.go
+    """)
+
+
+def test_narrowing():
+    check("""
+        def use(x, y):
+            if isinstance(x, A):
+                x.go()  #> A.go
+            x.go()  #>
+            if not isinstance(x, (B, C)):
+                raise TypeError
+            x.go()  #> B.go C.go
+            match y:
+                case A() as found:
+                    found.go()  #> A.go
+            try:
+                pass
+            except C as error:
+                error.go()  #> C.go
+    """)
+
+
+def test_parameters_shadow_and_closures_see():
+    check("""
+        def helper(): ...
+        def outer(helper):
+            def inner():
+                later.go()  #> A.go
+            later = A()
+            helper()  #>
+        class Holder:
+            helper = None
+            def method(self):
+                helper()  #> helper
+    """)
+
+
+def test_arguments_flow_into_attributes_and_out_of_returns():
+    check("""
+        from dataclasses import dataclass
+        class Holder:
+            def __init__(self, thing):
+                self.thing = thing
+                self.others = []
+            def add(self, other):
+                self.others.append(other)
+            def use(self):
+                self.thing.go()  #> A.go
+                self.others[0].go()  #> B.go
+                self.extra.go()  #> C.go
+        @dataclass
+        class Box:
+            content: object
+        def same(x):
+            return x
+        def forward(thing):
+            return Holder(thing)
+        holder = forward(A())
+        holder.add(other=B())
+        holder.extra = C()
+        box, b, c = Box(B()), same(B()), same(C())
+        box.content.go()  #> B.go
+        c.go()  #> C.go
+    """)
+
+
+def test_functions_as_values():
+    check("""
+        import functools, threading
+        def add(): ...
+        def remove(): ...
+        def done(): ...
+        def work(): ...
+        def scale(factor, thing):
+            thing.go()  #> A.go
+        ACTIONS = {"+": add, "-": remove}
+        def act(sign, then):
+            ACTIONS[sign]()  #> add:value remove:value
+            then()  #> done:value
+        def start():
+            act("+", done)  #> act done:reference
+            threading.Thread(target=work)  #> work:callback
+            double = functools.partial(scale, 2)
+            a = A()
+            double(a)  #> scale:partial
+    """)
+
+
+def test_decorators_wrap_and_register():
+    check("""
+        HANDLERS = {}
+        def timed(function):
+            def wrapper(*args):
+                return function(*args)  #> make:value
+            return wrapper
+        def handles(name):
+            def register(function):
+                HANDLERS[name] = function
+                return function
+            return register
+        @timed  #> timed:decorator
+        def make():
+            return A()
+        @handles("x")  #> handles handles.register:decorator
+        def on_x(): ...
+        def run(name):
+            make().go()  #> make timed.wrapper:wrapper A.go
+            HANDLERS.get(name)()  #> on_x:value
+    """)
+
+
+def test_a_test_gets_the_nearest_fixture():
+    check("""
+        #- conftest.py
+        import pytest, things
+        @pytest.fixture
+        def thing():
+            return things.A()
+        #- tests/conftest.py
+        import pytest, things
+        @pytest.fixture(scope="module")
+        def thing(thing):  #> conftest.py::thing:fixture
+            yield things.B()
+        #- tests/test_it.py
+        def test_it(thing):  #> tests/conftest.py::thing:fixture
+            thing.go()  #> B.go
+    """)
+
+
+def test_a_rare_method_name_is_a_guess():
+    check("""
+        class Ledger:
+            def reconcile(self): ...
+            def append(self): ...
+        import os
+        def use(unknown):
+            unknown.reconcile()  #> Ledger.reconcile:guess
+            unknown.append()  #>
+            unknown.go()  #>
+            os.environ.reconcile()  #>
+    """)
