@@ -135,6 +135,8 @@ class History:
         commits: list[Commit | None] = [None] * len(source.line_starts)
         if (blob := self._blobs_at(self.head).get(path)) is None:
             return commits
+        if source.newline == "\r":  # To git, all of that is one line.
+            return self._commits_by_text(path, lines, job) + commits[len(lines) :]
         with self.archive(job) as archive, suppress(GitError):  # A partial clone cannot blame.
             log = archive.log
             ids = archive.remembered(
@@ -149,6 +151,16 @@ class History:
             for old, new, size in blocks:
                 commits[new : new + size] = [known[id] for id in ids[old : old + size]]
         return commits
+
+    def _commits_by_text(self, path: str, lines: list[bytes], job: Job) -> list[Commit | None]:
+        since: dict[bytes, Commit] = {}
+        lasting = set(lines)
+        for commit in self.file_commits(path, job):
+            job.checkpoint()
+            then = self.source_at(commit.id, path) or Source("")
+            lasting &= {line.strip() for line in then.data.splitlines()}
+            since |= dict.fromkeys(lasting, commit)
+        return [since.get(line) for line in lines]
 
     def paths_at(self, commit_id: str) -> Collection[str]:
         return self._blobs_at(commit_id).keys()
