@@ -12,6 +12,7 @@ from stemma.git.run import run_git
 
 _SECTION = re.compile(rb"^(?:diff --git |([0-9a-f]{40,64})(?: [0-9a-f]+)?$)", re.MULTILINE)
 _OLD_PATH = re.compile(rb'^--- (?:a/(.*?)|"a/(.*)")\t?$', re.MULTILINE)
+_LONE_CR = re.compile(rb"\r(?!\n)")
 
 
 class Step(NamedTuple):
@@ -47,7 +48,14 @@ def python_patches(repository: Repository, steps: Sequence[Step]) -> Iterator[Pa
             commit = header.decode()
         elif old := _OLD_PATH.search(lines):
             path = old[1] or codecs.escape_decode(old[2])[0]
-            yield Patch(commit, os.fsdecode(path), lines[old.end() :])
+            yield Patch(commit, os.fsdecode(path), _split_at_lone_cr(lines[old.end() :]))
+
+
+def _split_at_lone_cr(patch: bytes) -> bytes:
+    """Python ends a line there too, and git does not."""
+    if not _LONE_CR.search(patch):
+        return patch
+    return b"\n".join(line.replace(b"\r", b"\n" + line[:1]) for line in patch.split(b"\n"))
 
 
 def python_lines(repository: Repository, commit: str, pattern: str) -> Iterator[tuple[str, bytes]]:
@@ -83,4 +91,4 @@ def _grep(repository: Repository, commit: str, *args: str) -> Iterator[tuple[str
     folder = repository.top / repository.prefix
     output = run_git(folder, "grep", *options, *args, ok=(0, 1), globs=True)
     for path, line in re.findall(rb"%b:([^\0]*)\0(.*)\n" % commit.encode(), output):
-        yield os.fsdecode(path), line
+        yield from ((os.fsdecode(path), part) for part in line.splitlines())
