@@ -85,10 +85,12 @@ class Imports:
                 return True
             if self._is_given_up(binding) and self._is_bound_otherwise(binding):
                 return True
-            had = {b.name for b in base if b.module == binding.module}
-            still = {b.name for b in other if b.module == binding.module}
-            if binding.module and had and not still and had <= {b.name for b in other}:
-                return True  # The other side now takes all of that module's names from elsewhere.
+            had = {b for b in base if b.module == binding.module != ""}
+            if had and not any(b.module == binding.module for b in other):
+                is_replaced = not had <= own
+                # Or the other side now takes all of that module's names from elsewhere.
+                if is_replaced or {b.name for b in had} <= {b.name for b in other}:
+                    return True
         return False
 
     def _is_given_up(self, binding: Binding) -> bool:

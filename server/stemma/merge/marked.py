@@ -64,6 +64,9 @@ def sites(buffer: Buffer, base: str | None, merge: Merge | None) -> list[Site]:
                 found[mark] = found[mark]._replace(is_safe=is_safe and bool(merge.resolutions))
             elif before == [mark]:
                 found[mark] = found[mark]._replace(candidates=_candidates(after, conflicts))
+    if merge.conflicts and all(site.is_safe for site in found.values()):
+        # Settling them all would bring a conflict to light that git did not see.
+        found = {mark: site._replace(is_safe=False) for mark, site in found.items()}
     return [
         site._replace(candidates=tuple(candidates_for(site.texts)))
         if site.texts and not site.candidates and site.texts[1:] == sides([site.marked])

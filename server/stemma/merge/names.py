@@ -1,5 +1,6 @@
 """Names that one side retired while the other went on using them."""
 
+import builtins
 import keyword
 import re
 from collections import Counter
@@ -39,7 +40,7 @@ def retired_names(texts: Texts, merged: str, kept: Collection[str]) -> list[str]
     before, ours, theirs, after = map(words_of, (*texts, merged))
     return sorted(
         name
-        for name in suspects.difference(kept, keyword.kwlist)
+        for name in suspects.difference(kept, keyword.kwlist, dir(builtins))
         if before[name] >= _ESTABLISHED and after[name] and not (ours[name] and theirs[name])
     )
 

@@ -32,6 +32,10 @@ def _word_deed(old: str, new: str) -> str:
     before, after = _TOKEN.findall(old), _TOKEN.findall(new)
     head, tail = shared_lengths([before, after])
     gone, come = ("".join(each[head : len(each) - tail]).strip() for each in (before, after))
+    if not re.search(r"\w", gone + come):  # Signs alone say too little.
+        gone, come = (
+            "".join(each[max(head - 2, 0) : len(each) - tail + 2]) for each in (before, after)
+        )
     if gone and come:
         return f"changed {_quoted(gone)} to {_quoted(come)}"
     return f"added {_quoted(come)}" if come else f"removed {_quoted(gone)}"
