@@ -14,6 +14,7 @@ from stemma.decisions.lineage import fates
 from stemma.decisions.lineage.archive import Archive
 from stemma.decisions.lineage.tracing import (
     Batch,
+    LogRequest,
     Setting,
     by_file,
     lineages_of,
@@ -74,7 +75,9 @@ class History:
         with self._lock:
             if self._log is None or (self._log.done() and self._log.exception()):
                 self._log = Future()
-                threading.Thread(target=self._load_log, args=[self._log], daemon=True).start()
+                workers = Workers() if _has_interpreter_to_itself() else self._workers
+                arguments = self._log, workers
+                threading.Thread(target=self._load_log, args=arguments, daemon=True).start()
             loading = self._log
         if not loading.done():
             job.report("Reading the log")
@@ -93,10 +96,6 @@ class History:
         if wanted := [symbol for symbol in symbols if symbol not in self._lineages]:
             self._find_lineages(wanted, job)
         return {symbol: found for symbol in symbols if (found := self._lineages[symbol])}
-
-    def has_read(self, symbol: Symbol) -> bool:
-        """Whether `lineage` would answer at once."""
-        return symbol in self._lineages
 
     def story(self, commit: Commit, job: Job) -> Story:
         with self.archive(job) as archive:
@@ -203,16 +202,19 @@ class History:
         stamp, ignored = self._outside
         return Setting(self.repository, stamp, find_forge(self.repository), ignored)
 
-    def _load_log(self, result: Future[Log]) -> None:
+    def _load_log(self, result: Future[Log], workers: Workers) -> None:
         try:
-            result.set_result(load_log(self._setting, self.head, self._cache, self._is_present))
+            request = LogRequest(self._setting, self.head, self._cache, self._is_present)
+            result.set_result(load_log(request, workers))
         except Exception as error:
             result.set_exception(error)
 
     def _file_key(self, log: Log, path: str) -> str:
-        """Stays the same for as long as no commit touches the file."""
+        """Stays the same for as long as no commit touches the file, or merges the last that did."""
         touch = log.producer(path, self._blobs_at(self.head)[path], 0)
-        return f"{self._setting_key} {log.ids[touch.position] if touch else self.head} {path}"
+        last = log.ids[touch.position] if touch else self.head
+        merge, _ = log.merge_of(last) or ("", ())
+        return f"{self._setting_key} {last} {merge} {path}"
 
     @cached_property
     def _setting_key(self) -> str:
@@ -241,12 +243,13 @@ class History:
     def _traced(
         self, symbols: list[Symbol], blobs: Mapping[str, str], job: Job
     ) -> Iterable[tuple[list[Symbol], dict[Symbol, Lineage]]]:
-        if len(symbols) < _SYMBOLS_WORTH_A_PROCESS or not self._is_present:
-            if symbols:
-                job.report("Reading history")
-                with self.archive(job) as archive:
-                    found = lineages_of(archive, self._setting, symbols, blobs)
-                yield symbols, found
+        if not symbols:
+            return
+        if len(symbols) < _SYMBOLS_WORTH_A_PROCESS and _has_interpreter_to_itself():
+            job.report("Reading history")
+            with self.archive(job) as archive:
+                found = lineages_of(archive, self._setting, symbols, blobs)
+            yield symbols, found
             return
         groups: list[list[Symbol]] = [[]]
         for members in by_file(symbols).values():
@@ -261,3 +264,8 @@ class History:
         for done, found in enumerate(self._workers.map(trace_batch, batches, job)):
             yield groups[done], found
             job.report("Reading history", done + 1, len(groups))
+
+
+def _has_interpreter_to_itself() -> bool:
+    """A command has. In a server's thread, parsing would slow down every other request."""
+    return threading.current_thread() is threading.main_thread()

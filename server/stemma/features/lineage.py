@@ -27,6 +27,12 @@ def lineage_of(snapshot: Snapshot, symbol: Symbol, job: Job) -> Lineage | None:
     return committed and history.lineage(committed, job)
 
 
+def read_ahead(snapshot: Snapshot, path: str, job: Job) -> None:
+    """Reads the history of a whole file, so that questions about it are answered at once."""
+    if isinstance(snapshot.history, History) and is_python(path):
+        snapshot.history.lineages(symbols_in(snapshot.files, [path]), job)
+
+
 def symbols_in(files: FileSet, paths: Iterable[str]) -> list[Symbol]:
     """The modules at the paths, with all that they define."""
     return [Symbol(path, name) for path in paths for name in Pieces(files.read(path)).texts]
@@ -49,7 +55,7 @@ def _committed_as(snapshot: Snapshot, history: History, symbol: Symbol, job: Job
         job.checkpoint()
         is_same_file = gone.path == symbol.path
         evidence = Evidence(
-            names=(gone.name, symbol.name),
+            qualnames=(gone.qualname, symbol.qualname),
             same_owner=gone.qualname == symbol.qualname and "." in gone.qualname,
             same_file=is_same_file,
         )

@@ -40,7 +40,7 @@ class Log:
         parents: list[tuple[int, ...]],
         records: list[bytes],
         touches: dict[str, bytes],
-        has_diffs: bool = True,
+        has_diffs: bool,
     ) -> None:
         self.ids = ids
         """Newest first."""
@@ -59,7 +59,8 @@ class Log:
         return cls(repository, *marshal.loads(data))
 
     def dumps(self) -> bytes:
-        return marshal.dumps((self.ids, self.parents, self._records, self._packed_touches))
+        parts = self.ids, self.parents, self._records, self._packed_touches, self.has_diffs
+        return marshal.dumps(parts)
 
     @cached_property
     def positions(self) -> dict[str, int]:

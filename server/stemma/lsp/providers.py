@@ -44,3 +44,5 @@ class Providers:
     hovers: list[HoverProvider] = field(default_factory=list)
     findings: list[FindingProvider] = field(default_factory=list)
     actions: list[ActionProvider] = field(default_factory=list)
+    openings: list[Callable[[Document], None]] = field(default_factory=list)
+    """Told of each file that is opened. These run on the loop, so they may only start work."""

@@ -97,6 +97,15 @@ def test_a_copy_or_a_replacement_is_new(project):
     assert project.snapshot().history.fate(Symbol("a.py", "load"), Job()).successor is None
 
 
+def test_a_whole_body_takes_its_past_along_and_a_part_names_its_source(project):
+    project.commit("Add", f"#- a.py\n{LOAD}{SAVE}{LOAD.split(':', 1)[1].replace('path', 'p')}")
+    wrappers = "def load(path): return read(path)\n" + SAVE + "    check(p)\n"
+    helper = "def check(p):" + LOAD.split(":", 1)[1].replace("path", "p")
+    project.commit("Split", f"#- a.py\n{LOAD.replace('load', 'read')}{wrappers}{helper}")
+    assert lineage(project, "a.py::read").origin.symbol == Symbol("a.py", "load")
+    assert lineage(project, "a.py::check").origin.details == ("taken from `save`",)
+
+
 def test_both_sides_of_a_merge_count_even_across_a_move(project):
     project.commit("Add", f"#- a.py\n{LOAD}{SAVE}")
     project.git("checkout", "-qb", "stable")

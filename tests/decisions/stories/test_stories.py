@@ -1,6 +1,7 @@
 import pytest
 
 from stemma.core.job import Job
+from stemma.decisions.confidence import UNEXPLAINED, WITH_RATIONALE
 from stemma.decisions.stories.messages import read_message
 from stemma.decisions.stories.reasons import reason_of
 from stemma.decisions.versions import Reason
@@ -53,14 +54,14 @@ def test_the_body_is_quoted_where_it_says_why(project):
     why = "Otherwise a missing variable breaks every test."
     version = changed(project, f"Return 2\n\nThe loader now gives another number.\n\n{why}")
     assert version.story.rationale == (why, "commit")
-    assert version.confidence == 0.75
+    assert version.confidence == WITH_RATIONALE
 
 
 def test_nothing_is_quoted_that_only_repeats_the_subject(project):
     version = changed(
         project, "Return a bigger number\n\nThis returns a bigger number.\n\nFixes #1"
     )
-    assert (version.story.rationale, version.confidence) == (None, 0.6)
+    assert (version.story.rationale, version.confidence) == (None, UNEXPLAINED)
 
 
 def test_the_changelog_line_about_the_symbol_is_quoted(project):
@@ -115,7 +116,7 @@ def test_trailers_state_things_outright(project):
 
 def test_trailers_that_make_no_sense_are_passed_over(project):
     version = changed(project, "Return 2\n\nScope: galaxy\nConfidence: 7")
-    assert (version.scope, version.confidence) == ("local", 0.6)
+    assert (version.scope, version.confidence) == ("local", UNEXPLAINED)
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ _REASON_WEIGHTS = {
     Reason.BUG_DISCOVERY: 1.2,
     Reason.PERFORMANCE_INSIGHT: 1.2,
     Reason.REQUIREMENTS_CHANGE: 0.7,
-    Reason.REFACTORING: 0.4,
+    Reason.REFACTORING: 0.25,
 }
 
 

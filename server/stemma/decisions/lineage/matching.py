@@ -6,6 +6,7 @@ from typing import NamedTuple
 from stemma.syntax.shapes import Shape, likeness
 
 _SIMILAR_NAME = 0.6
+_STUB_SIZE = 3
 _TELLING_SIZE = 10
 """With fewer token pairs, code is like too much other code."""
 
@@ -13,7 +14,7 @@ _TELLING_SIZE = 10
 class Evidence(NamedTuple):
     """What speaks for a match, beside the code."""
 
-    names: tuple[str, str]
+    qualnames: tuple[str, str]
     same_owner: bool = False
     """They are members of one class, as far as its own lineage goes."""
     same_file: bool = False
@@ -47,6 +48,10 @@ def match_score(old: Shape, new: Shape, evidence: Evidence) -> float:
     """Above 0 for a match, and higher for a better one."""
     (old_name, new_name), same_owner, same_file, is_only_namesake = evidence
     found, is_near = resemblance(old, new), same_owner or same_file
+    is_stub = len(new.code_pairs) <= _STUB_SIZE and not is_telling(new)
+    if is_stub and not is_near and old_name != new_name:
+        return 0  # Any number of classes have this method with nothing in it.
+    old_name, new_name = old_name.rpartition(".")[2], new_name.rpartition(".")[2]
     if old_name == new_name:
         needed, bonus = -0.1 if same_owner else 0.15 if is_only_namesake else 0.5, 0.4
     elif found <= 0.3:
@@ -57,7 +62,7 @@ def match_score(old: Shape, new: Shape, evidence: Evidence) -> float:
         if is_telling(old) and is_telling(new):
             needed = (0.45 if is_near else 0.6) - bonus
         elif is_near:
-            needed = 0.5 if is_similar else 0.99 if len(new.code_pairs) > 3 else 1
+            needed = 0.5 if is_similar else 0.99 if len(new.code_pairs) > _STUB_SIZE else 1
         else:
             needed = 0.99 if is_similar else 1
     return found + bonus + 0.2 * same_owner + 0.1 * same_file if found > needed else 0

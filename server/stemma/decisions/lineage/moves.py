@@ -10,8 +10,10 @@ from stemma.decisions.lineage.matching import Evidence, is_telling, match_score,
 from stemma.git.commit import FileChange
 from stemma.git.objects import blobs_at, changes_between
 from stemma.syntax.files import is_python
+from stemma.syntax.shapes import likeness
 
 _SAME = 0.8
+_EXTRACTED = 0.5
 _NEARBY_COMMITS = 10
 _NEARBY_FILES = 30
 
@@ -60,6 +62,20 @@ class Moves:
         if found and found[1] in self._log:
             return Place(found[0], self._log.positions[found[1]])
         return None
+
+    def extracted_from(self, piece: Piece, position: int, parent: int) -> Piece | None:
+        """The function in the same file that lost most of a new one's code in this commit."""
+        shape = self._archive.shape
+        if piece.is_container or not is_telling(shape(piece)):
+            return None
+        change = next(c for c in self._changes_of(position, parent) if c.path == piece.path)
+        code, best, most = shape(piece).code_pairs, None, _EXTRACTED
+        for old, new in self._archive.edits(change).values():
+            if old and not old.is_container:
+                lost = shape(old).code_pairs - (shape(new).code_pairs if new else frozenset())
+                if (share := len(lost & code) / (len(code) or 1)) > most:
+                    best, most = old, share
+        return best
 
     def turnover(self, position: int, parent: int) -> Turnover:
         if (position, parent) not in self._turnovers:
@@ -111,7 +127,7 @@ class Moves:
                 return 0
             is_special = old.name.startswith("__") and old.name.endswith("__")
             evidence = Evidence(
-                names=(old.name, new.name),
+                qualnames=(old.qualname, new.qualname),
                 same_owner=(old.path, old.owner) == owner and new.owner == piece.owner,
                 same_file=old.path in (former_path, new.path),
                 is_only_namesake=turnover.namesakes[old.name] == 2 and not is_special,
@@ -148,13 +164,17 @@ class Moves:
         return piece.path, piece.owner
 
     def _left_as_stub(self, piece: Piece, turnover: Turnover) -> Piece | None:
-        """The same name elsewhere, whose code moved here while a wrapper stayed behind."""
+        """What moved here whole while a wrapper stayed behind: a namesake, or a neighbour."""
         shape = self._archive.shape
         for old, stub in turnover.changed:
-            if old.name.strip("_") == piece.name.strip("_") and old.path != piece.path:
-                kept = resemblance(shape(old), shape(piece))
-                if kept >= _SAME and kept > resemblance(shape(old), shape(stub)):
-                    return old
+            is_near = old.path == piece.path and old.is_container == piece.is_container
+            if (
+                (is_near or old.name.strip("_") == piece.name.strip("_"))
+                and is_telling(shape(piece))
+                and likeness(shape(old).code_pairs, shape(piece).code_pairs) >= _SAME
+                and likeness(shape(old).code_pairs, shape(stub).code_pairs) < _EXTRACTED
+            ):
+                return old
         return None
 
     def _removed_earlier(self, piece: Piece, position: int) -> Place | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stemma.core.job import Job
+from stemma.core.workers import Workers
 from stemma.decisions.lineage.archive import Archive
 from stemma.decisions.lineage.assembly import assemble
 from stemma.decisions.lineage.walk import trace
@@ -40,15 +41,33 @@ class Batch(NamedTuple):
     blobs: Mapping[str, str]
 
 
-def load_log(setting: Setting, head: str, cache: Cache, keep: bool = True) -> Log:
+class LogRequest(NamedTuple):
+    setting: Setting
+    head: str
+    cache: Cache
+    is_kept: bool
+    """A look at the past must not push the present out of the cache."""
+
+
+def load_log(request: LogRequest, workers: Workers) -> Log:
     """The cache holds the last log, to which a commit, checkout or rebase adds only what is new."""
-    stored = cache.get(_LOGS, setting.stamp)
-    log = Log.loads(setting.repository, stored) if stored else None
-    if log is None or log.ids[0] != head:
-        log = read_log(setting.repository, head, log)
-        if log.has_diffs and (keep or not stored):
-            cache.put(_LOGS, setting.stamp, log.dumps())
-    return log
+    if (log := _stored_log(request)) and log.ids[0] == request.head:
+        return log
+    return Log.loads(request.setting.repository, workers.submit(_new_log, request).result())
+
+
+def _stored_log(request: LogRequest) -> Log | None:
+    stored = request.cache.get(_LOGS, request.setting.stamp)
+    return Log.loads(request.setting.repository, stored) if stored else None
+
+
+def _new_log(request: LogRequest) -> bytes:
+    setting, known = request.setting, _stored_log(request)
+    log = read_log(setting.repository, request.head, known)
+    data = log.dumps()
+    if log.has_diffs and (request.is_kept or not known):
+        request.cache.put(_LOGS, setting.stamp, data)
+    return data
 
 
 def trace_batch(batch: Batch) -> dict[Symbol, Lineage]:
@@ -83,4 +102,4 @@ def by_file(symbols: Iterable[Symbol]) -> dict[str, list[Symbol]]:
 
 @lru_cache(maxsize=1)
 def _workers_log(setting: Setting, head: str, cache_file: Path) -> Log:
-    return load_log(setting, head, Cache(cache_file), keep=False)
+    return load_log(LogRequest(setting, head, Cache(cache_file), is_kept=False), Workers())

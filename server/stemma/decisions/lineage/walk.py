@@ -119,6 +119,8 @@ class _Walk:
         before, after = old and self._archive.shape(old), self._archive.shape(new)
         former = old and Symbol(old.path, old.qualname)
         step = step_between(commit_id, former, before, Symbol(new.path, new.qualname), after)
+        if not old and len(parents := self._log.parents[touch.position]) == 1:
+            step = self._with_source(step, new, touch.position, parents[0])
         brought = after.code_pairs - before.code_pairs if before else after.code_pairs
         for symbol in symbols:
             surviving = self._unexplained[symbol] & brought
@@ -126,6 +128,10 @@ class _Walk:
                 self._unexplained[symbol] -= surviving
             share = len(surviving) / (len(self._today[symbol]) or 1)
             self._steps[symbol].setdefault(commit_id, step._replace(share=share))
+
+    def _with_source(self, step: Step, new: Piece, position: int, parent: int) -> Step:
+        source = self._moves.extracted_from(new, position, parent)
+        return step._replace(details=(f"taken from `{source.qualname}`",)) if source else step
 
     def _cut(self, followed: Followed, reason: str) -> None:
         for symbols in followed.values():

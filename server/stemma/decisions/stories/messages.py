@@ -25,6 +25,7 @@ _BOOKKEEPING = re.compile(
     re.IGNORECASE,
 )
 _END_OF_PROSE = re.compile(r"^(?:--HG--|-{3,}|(?:# )?Conflicts:)\s*$", re.MULTILINE)
+_LEADING_NOISE = re.compile(r"^\s*(?:\[svn r\d+\]\s*)?(?:[-*]\s+)?")
 _NARROWEST_WRAP = 64
 _BULLET = re.compile(r"\s{0,3}[-*+]\s+")
 _TICKET = rf"(?:(?:this|fix(?:e[sd])?|close[sd]?|refs?|see|issue|resolves)\b:?\s*)*{_NUMBER}"
@@ -55,7 +56,7 @@ def read_message(text: str) -> Message:
     # A first sentence that is wrapped goes on in the next line.
     while lines and _continues(subject, lines[0]):
         subject = f"{subject.rstrip()} {lines.pop(0).strip()}"
-    summary, rest = _first_sentence(without_tickets(subject.strip()))
+    summary, rest = _first_sentence(without_tickets(_LEADING_NOISE.sub("", subject)))
     blocks: list[tuple[str | None, list[str]]] = [(None, [rest] if rest else []), (None, [])]
     for line in lines:
         if trailer := _TRAILER.fullmatch(line):
@@ -117,7 +118,12 @@ def _unwrapped(lines: list[str]) -> str:
 
 def _continues(subject: str, line: str) -> bool:
     is_open = len(subject) >= 55 and not subject.rstrip().endswith((".", ")"))
-    return is_open and len(subject) < 200 and line[:1].islower() and not _ONLY_LINKS.fullmatch(line)
+    return (
+        is_open
+        and len(subject) < 200
+        and line.lstrip()[:1].islower()
+        and not _ONLY_LINKS.fullmatch(line)
+    )
 
 
 def _is_only_links(line: str, paragraph: list[str]) -> bool:

@@ -46,7 +46,7 @@ _CUES = {
     Reason.REFACTORING: (
         r"refactor|clean(?:ed|s|ing)?[ -]?up|simplif|renam|extract|inline|dedup|tidy|reorgani[sz]"
         r"|^move[sd]?\b|unused|dead code|pyupgrade|lint|flake8|ruff|mypy|typing|type (?:hint|ann)"
-        r"|pep ?8|style\b|reformat|moderni[sz]|f-?strings?|typos?\b|mis+pel|spelling|grammar"
+        r"|^bump|pep ?8|style\b|reformat|moderni[sz]|f-?strings?|typos?\b|mis+pel|spelling|grammar"
     ),
     Reason.DESIGN_DECISION: (
         r"adr[- ]?\d|design|decid|decision|instead of|rather than|in favou?r of|by default"
@@ -73,6 +73,8 @@ def reason_of(commit: Commit, entry: str, section: str) -> Reason:
         return stated
     if _PATTERNS[Reason.SECURITY_REVIEW].search(commit.message):
         return Reason.SECURITY_REVIEW
+    if commit.author.endswith("[bot]"):
+        return Reason.REFACTORING
     if "suggested-by" in message.trailers:
         return Reason.TEAM_INPUT
     # A feature request is closed with "fixes" too.

@@ -10,7 +10,6 @@ from stemma.features.decisions import phrases
 from stemma.features.decisions.model import NOTABLE, Decision
 from stemma.features.decisions.neighbours import SURE_CALL, Neighbours
 from stemma.features.decisions.style import Markdown, Plain, dotted, paragraphs
-from stemma.features.lineage import symbols_in
 from stemma.features.snapshot import Snapshot
 from stemma.features.why import Why
 from stemma.graph.model import CallGraph
@@ -47,11 +46,6 @@ def glance_text(why: Why, callers: int | None = None, nearby: Decision | None = 
         *map(style.text, why.notices),
     ]
     return paragraphs(title, "\n".join([*records, *commits]), style.lines(filter(None, footer)))
-
-
-def read_file(snapshot: Snapshot, module: Symbol, job: Job) -> None:
-    """So that the next hover in it is instant."""
-    Neighbours(snapshot, job).read(symbols_in(snapshot.files, [module.path]))
 
 
 def count_callers(graph: CallGraph, symbol: Symbol) -> int:
@@ -108,7 +102,7 @@ def _by_importance(lineage: Lineage) -> Iterator[Version]:
     yield from sorted(notable, key=lambda version: -version.weight)[:1]
     yield from [version for version in notable if version.reason != Reason.REFACTORING][:1]
     yield from sorted(notable, key=lambda version: -version.weight)
-    yield from standing[:1]
+    yield from [version for version in standing if version.reason != Reason.REFACTORING][:1]
 
 
 def _entry(style: Plain, why: Why, version: Version, is_quoted: bool) -> str:
@@ -117,7 +111,8 @@ def _entry(style: Plain, why: Why, version: Version, is_quoted: bool) -> str:
         # The folders above a file tell little, and change with every new layout.
         first, last = (s._replace(path=phrases.file_name(s)) for s in (version.symbol, why.symbol))
         place = phrases.former_place(style, first, last)
-        summary = f"Introduced {place}".rstrip() + f": {summary}"
+        source = f"({style.text(version.details[0])})" if version.details else ""
+        summary = " ".join(filter(None, ["Introduced", place, source])) + f": {summary}"
     elif version.reverts:
         tried = next(r.tried for r in why.lineage.reverts if r.undone is version)
         attempt = style.text(phrases.shortened(tried.story.summary, _SUMMARY))

@@ -1,7 +1,6 @@
 """What lies one hop from a symbol or a record."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from math import prod
 
 from stemma.core.job import Job
@@ -123,11 +122,7 @@ class Neighbours:
                 yield present.path
 
     def is_test(self, node: Node) -> bool:
-        return node.path in self._tests
-
-    @cached_property
-    def _tests(self) -> set[str]:
-        return paths_of_tests(self._snapshot.files)
+        return node.path in self._snapshot.derived(_test_paths, self._job)
 
     def _is_present(self, symbol: Symbol) -> bool:
         files, path = self._snapshot.files, symbol.path
@@ -137,3 +132,7 @@ class Neighbours:
 
     def _to(self, relation: str, symbol: Symbol, strength: float) -> Hop:
         return Hop(relation, symbol, strength * (_TEST_STRENGTH if self.is_test(symbol) else 1))
+
+
+def _test_paths(snapshot: Snapshot, _job: Job) -> set[str]:
+    return paths_of_tests(snapshot.files)

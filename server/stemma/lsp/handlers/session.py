@@ -51,6 +51,13 @@ def did_open(server: Server, params: lsp.DidOpenTextDocumentParams) -> None:
     opened = params.text_document
     server.folders.set_buffer(opened.uri, opened.version, opened.text)
     server.diagnostics.changed(opened.uri)
+    server.threads.spawn(_announce_opening(server, opened.uri))
+
+
+async def _announce_opening(server: Server, uri: str) -> None:
+    if document := await server.folders.document(uri):
+        for provider in server.providers.openings:
+            provider(document)
 
 
 def did_change(server: Server, params: lsp.DidChangeTextDocumentParams) -> None:

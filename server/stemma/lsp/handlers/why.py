@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from stemma.core.job import Job
@@ -13,7 +14,7 @@ from stemma.features.snapshot import Snapshot
 from stemma.lsp.document import Document
 from stemma.lsp.providers import HoverText
 from stemma.lsp.server import Server
-from stemma.lsp.threads import Threads
+from stemma.lsp.threads import Threads, reporting_failure
 from stemma.syntax.outline import Symbol, outline
 from stemma.syntax.source import Position, Source, Span
 
@@ -31,7 +32,9 @@ _STILL_INDEXING = "Stemma is still indexing the calls. Hover again in a moment."
 
 
 def register(server: Server) -> None:
-    server.providers.hovers.append(Hovers(server.threads).hover)
+    hovers = Hovers(server.threads)
+    server.providers.hovers.append(hovers.hover)
+    server.providers.openings.append(hovers.read_ahead)
 
 
 def _defined_at(document: Document, position: Position) -> tuple[Symbol, Span] | None:
@@ -48,6 +51,19 @@ class Hovers:
         self._threads = threads
         self._lock = threading.Lock()
         self._running: dict[Hashable, Future[Any]] = {}
+        self._read: dict[tuple[Path, str], object] = {}
+        """For each file, the history in which it was read ahead."""
+        self._waiting: list[Document] = []
+        self._reader: Future[None] | None = None
+
+    def read_ahead(self, document: Document) -> None:
+        """One file at a time, the latest first, so that a process stays free for urgent work."""
+        snapshot = document.snapshot
+        with self._lock:
+            if self._read.get((snapshot.root, document.path)) is not snapshot.history:
+                self._read[snapshot.root, document.path] = snapshot.history
+                self._waiting.append(document)
+                self._reader = self._reader or self._threads.start(self._read_waiting, Job())
 
     def hover(self, document: Document, position: Position, job: Job) -> HoverText | None:
         deadline = time.monotonic() + _PATIENCE_SECONDS
@@ -65,6 +81,7 @@ class Hovers:
             return None
         job.checkpoint()
         text = self._text(document.snapshot, symbol, deadline)
+        self.read_ahead(document)  # Again, if HEAD has moved.
         return HoverText(span, text) if text else None
 
     def _text(self, snapshot: Snapshot, symbol: Symbol, deadline: float) -> str | None:
@@ -82,8 +99,19 @@ class Hovers:
         if graph := _by(deadline, snapshot.start_graph()):
             callers = glance.count_callers(graph, symbol)
             nearby = _by(deadline, self._started(glance.nearby_decision, snapshot, symbol))
-        self._started(glance.read_file, snapshot, Symbol(symbol.path))
         return glance.glance_text(answer, callers, nearby)
+
+    def _read_waiting(self, job: Job) -> None:
+        from stemma.features.lineage import read_ahead
+
+        while True:
+            with self._lock:
+                if not self._waiting:
+                    self._reader = None
+                    return
+                document = self._waiting.pop()
+            with reporting_failure():
+                read_ahead(document.snapshot, document.path, job)
 
     def _started(
         self, work: Callable[[Snapshot, Symbol, Job], T], snapshot: Snapshot, symbol: Symbol
