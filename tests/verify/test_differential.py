@@ -126,9 +126,17 @@ def test_types_without_annotations_are_found_by_trial(versions_of):
         PRICES = {"mug": 8}
         def cost(item, counts):
             return PRICES[item] * (sum(counts) + len(counts))
+        def labels(order):
+            tip = order.get("tip") - 1
+            return [(line.name.upper(), line.count - tip) for line in order["lines"]]
         """
     )
     assert function("cost").guesses == {"item": "str", "counts": "list[int]"}
+    assert function("labels").guesses == {
+        "order['lines'][].name": "str",
+        "order['lines'][].count": "int",
+        "order['tip']": "int",
+    }
 
 
 def test_the_tests_own_arguments_are_inputs(project, sandbox, versions_of):

@@ -3,7 +3,8 @@
 import ast
 import random
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, combinations, islice, product, zip_longest
+from functools import lru_cache
+from itertools import combinations, islice, product, zip_longest
 from typing import TypeVar
 
 from stemma.verify.differential.inputs import call_source
@@ -25,13 +26,16 @@ class Constants:
         numbers = [number for number in numbers if abs(number) < 1e30]
         self.ints = _unique(int(n) + step for n in numbers for step in (0, 1, -1))
         self.floats = _unique(float(n) + step for n in numbers for step in (0, 0.5, -0.5))
-        self.strings = _unique(v for v in values if isinstance(v, str))
+        # A sentence is a message, which nothing is compared with.
+        self.strings = _unique(v for v in values if isinstance(v, str) and len(v.split()) <= 3)
         self.blobs = _unique(v for v in values if isinstance(v, bytes))
 
 
+@lru_cache(maxsize=256)
 def boundaries(shape: Shape, constants: Constants) -> list[str]:
     """The plainest first."""
-    return _unique(islice(_boundaries(shape, constants), _MOST_VALUES * 2))[:_MOST_VALUES]
+    most = _MOST_VALUES if shape.kind == "call" else 2 * _MOST_VALUES
+    return _unique(islice(_boundaries(shape, constants), most))[:_MOST_VALUES]
 
 
 def column(parameter: Parameter, constants: Constants) -> list[str | None]:
@@ -43,10 +47,14 @@ def pairwise(columns: Sequence[Sequence[T]]) -> Iterator[tuple[T, ...]]:
     """Rows in which each value meets each value of every other column. Each value comes early."""
     sizes = [len(values) for values in columns]
     places = range(len(sizes))
+    longest = max(sizes, default=1)
+    yield from (tuple(values[n % len(values)] for values in columns) for n in range(longest))
     wanted = {
         (i, a, j, b)
         for i, j in combinations(places, 2)
-        for a, b in product(range(sizes[i]), range(sizes[j]))
+        for a, b in set(product(range(sizes[i]), range(sizes[j]))).difference(
+            (n % sizes[i], n % sizes[j]) for n in range(longest)
+        )
     }
     dice = random.Random(0)
     starts = sorted(wanted)
@@ -63,8 +71,7 @@ def pairwise(columns: Sequence[Sequence[T]]) -> Iterator[tuple[T, ...]]:
             )
         return [row[k] for k in places]
 
-    diagonals = ([n % size for size in sizes] for n in range(max(sizes, default=1)))
-    for row in chain(diagonals, (completed(*pair) for pair in starts if pair in wanted)):
+    for row in (completed(*pair) for pair in starts if pair in wanted):
         wanted.difference_update((i, row[i], j, row[j]) for i, j in combinations(places, 2))
         yield tuple(values[index] for values, index in zip(columns, row, strict=True))
 

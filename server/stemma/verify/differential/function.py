@@ -21,7 +21,6 @@ Test = Callable[[Row], bool]
 """Says whether a row is a finding. Masking a field must never make it one."""
 
 _BATCH = 8
-_DRAWN_AT_ONCE = 200
 _ALWAYS_REPEATED = 3
 _MOST_SHRINKS = 400
 
@@ -98,7 +97,7 @@ class Function:
         return replace(self, _bench=replace(self._bench, present=present, missing=missing))
 
     def inputs(self, count: int = 100) -> list[Input]:
-        return self.plan.inputs(count)
+        return list(self.plan.inputs(count))
 
     def run(self, inputs: Sequence[Input], seconds: float = 10) -> list[Row]:
         """A row for each input that there is time for, without what changes from run to run."""
@@ -136,22 +135,15 @@ class Function:
         return None
 
     def _first_runs(self, count: int, deadline: float) -> Iterator[Row]:
-        costs, known = Costs(), set[Input]()
-        size = 1  # Batches grow while nothing times out.
-        for seed in range(-(-count // _DRAWN_AT_ONCE)):
-            drawn = self.plan.inputs(min(count - len(known), _DRAWN_AT_ONCE), seed)
-            inputs = (given for given in drawn if given not in known and costs.allow(given))
-            while batch := list(islice(inputs, size)):
-                if not (rows := self._bench.rows(batch, deadline)):
-                    return
-                for row in rows:
-                    costs.note(row)
-                    yield row
-                is_slow = any(o.kind == "timeout" for row in rows for o in row.outcomes.values())
-                size = 1 if is_slow else min(size + 1, _BATCH)
-            if known.issuperset(drawn):
-                return
-            known.update(drawn)
+        costs, size = Costs(), 1  # Batches grow while nothing times out.
+        inputs = filter(costs.allow, self.plan.inputs(count))
+        while time.monotonic() < deadline and (batch := list(islice(inputs, size))):
+            rows = self._bench.rows(batch, deadline)
+            for row in rows:
+                costs.note(row)
+                yield row
+            is_slow = any(o.kind == "timeout" for row in rows for o in row.outcomes.values())
+            size = 1 if is_slow else min(size + 1, _BATCH)
 
     def _confirmed(self, row: Row, test: Test, deadline: float) -> Row | None:
         """The replayed row, which may no longer be a finding. None if time ran out."""

@@ -1,7 +1,7 @@
 """Finding by trial the types of parameters that have no annotation and no example."""
 
-from collections.abc import Callable, Mapping, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Mapping
+from itertools import chain, islice
 
 from stemma.verify.differential.boundaries import pairwise
 from stemma.verify.differential.inputs import Input
@@ -9,8 +9,11 @@ from stemma.verify.differential.outcomes import Outcome
 from stemma.verify.differential.plan import Plan
 from stemma.verify.differential.shapes import Shape, choice
 
+Guesses = Mapping[str, str]
+Run = Callable[[list[Input]], list[Outcome]]
+
 _INT, _STR = Shape("int"), Shape("str")
-CANDIDATES = {
+_CANDIDATES = {
     "int": _INT,
     "str": _STR,
     "list[int]": Shape("list", (_INT,)),
@@ -24,36 +27,51 @@ CANDIDATES = {
 _COMMON = 4
 _TRIALS = 5
 _MOST_NAMES = 6
+_MOST_TRIES = 60
+_MOST_TRIES_FOR_A_HELPER = 12
 
-Guesses = Mapping[str, str]
+
+def guess(plan: Plan, run: Run) -> tuple[Plan, Guesses]:
+    """The plan with its open types filled in, and the guesses for the call under study."""
+    own = _best_guesses(plan.trial_of(plan.called), {}, run, _MOST_TRIES)
+    guesses = dict(own)
+    for method in plan.methods_with_open_names:
+        guesses |= _best_guesses(plan.trial_of(method), guesses, run, _MOST_TRIES_FOR_A_HELPER)
+    return plan.with_types(_shapes(guesses)), own
 
 
-def guess(
-    names: Sequence[str],
-    plan_for: Callable[[Guesses], Plan],
-    run: Callable[[list[Input]], list[Outcome]],
-) -> Guesses:
+def _best_guesses(plan: Plan, known: Guesses, run: Run, most_tries: int) -> Guesses:
     """First one type for all, and mixtures. Then another for each name in turn, if that helps."""
-    scores: dict[tuple[Input, ...], float] = {}
+    if not (names := [name for name in plan.open_names if name not in known]):
+        return {}
+    scores: dict[tuple[str, ...], float] = {}
 
     def score(guesses: Guesses) -> float:
-        plan = plan_for(guesses)
-        # The first input is all empty, which any type gets through.
-        trials = () if plan.lacking else tuple(islice(plan.boundary_inputs(), 1, _TRIALS + 1))
-        if trials not in scores:
-            scores[trials] = sum(map(_worth, run(list(trials)))) / max(len(trials), 1)
-        return scores[trials]
+        if (key := tuple(guesses.values())) not in scores and len(scores) < most_tries:
+            typed = plan.with_types(_shapes({**known, **guesses}))
+            # The first input is all empty, which any type gets through.
+            inputs = [] if typed.lacking else list(islice(typed.boundary_inputs(), 1, _TRIALS + 1))
+            scores[key] = sum(map(_worth, run(inputs))) / max(len(inputs), 1)
+        return scores.get(key, 0)
 
-    def best(options: list[Guesses]) -> Guesses:
-        perfect = (option for option in options if score(option) == 1)
-        return next(perfect, None) or max(options, key=score)
+    def best(options: Iterable[Guesses]) -> Guesses:
+        tried = []
+        for option in options:
+            if score(option) == 1:
+                return option
+            tried.append(option)
+        return max(tried, key=score)
 
-    alike: list[Guesses] = [dict.fromkeys(names, candidate) for candidate in CANDIDATES]
-    mixtures = pairwise([list(CANDIDATES)[:_COMMON]] * len(names))
-    chosen = best([*alike, *(dict(zip(names, row, strict=True)) for row in mixtures)])
+    alike = (dict.fromkeys(names, candidate) for candidate in _CANDIDATES)
+    mixtures = pairwise([list(_CANDIDATES)[:_COMMON]] * len(names))
+    chosen = best(chain(alike, (dict(zip(names, row, strict=True)) for row in mixtures)))
     for name in names[:_MOST_NAMES]:
-        chosen = best([chosen, *({**chosen, name: candidate} for candidate in CANDIDATES)])
+        chosen = best([chosen, *({**chosen, name: candidate} for candidate in _CANDIDATES)])
     return chosen
+
+
+def _shapes(guesses: Guesses) -> dict[str, Shape]:
+    return {name: _CANDIDATES[candidate] for name, candidate in guesses.items()}
 
 
 def _worth(outcome: Outcome) -> float:

@@ -1,7 +1,7 @@
 """Which inputs to try: the tests' own, boundary values in pairs, and random ones."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from msgspec.structs import replace
 
@@ -27,28 +27,51 @@ from stemma.verify.differential.shapes import (
     union,
 )
 
+_MOST_OPTIONS = (12, 3, 0)
+"""How many options of a constructor are varied, by how deeply it is nested."""
+
 
 class Plan:
-    def __init__(
-        self,
-        description: Description,
-        seen: Sequence[SeenCall] = (),
-        guesses: Mapping[str, Shape] | None = None,
-    ) -> None:
-        self._seen = seen
-        examples = [source for call in seen for _, source in call.arguments if source]
-        self.constants = Constants([*description.constants, *examples[:30]])
-        known = _with_examples(description, seen)
-        self.open_names = _open_names(known)
-        """What has neither an annotation nor an example."""
-
-        def settled(shape: Shape) -> Shape:
-            if shape.kind == "unknown":
-                return (guesses or {}).get(shape.name, shape)
-            return shape
-
-        self._plan = _mapped(known, lambda shape: buildable(shape.map(settled)))
+    def __init__(self, known: Description, seen: Sequence[SeenCall], constants: Constants) -> None:
+        self._known, self._seen, self.constants = known, seen, constants
+        self._plan = _mapped(known, buildable)
         self._methods = tuple(m for m in self._plan.methods if not _lacking(m))
+
+    @classmethod
+    def of(
+        cls, description: Description, seen: Sequence[SeenCall], infer: Callable[[Shape], Shape]
+    ) -> "Plan":
+        """`infer` may know more of a shape for which the tests gave no example."""
+        examples = [source for call in seen for _, source in call.arguments if source]
+        constants = Constants([*description.constants, *examples[:30]])
+        known = _with_examples(_mapped(description, _trimmed), seen)
+        return cls(_mapped(known, lambda shape: shape.map(infer)), seen, constants)
+
+    def with_types(self, types: Mapping[str, Shape]) -> "Plan":
+        def filled(part: Shape) -> Shape:
+            return types.get(part.name, part) if part.kind == "unknown" else part
+
+        known = _mapped(self._known, lambda shape: shape.map(filled))
+        return Plan(known, self._seen, self.constants)
+
+    def trial_of(self, method: Signature) -> "Plan":
+        """A plan that calls only that method, or the function itself."""
+        declared = next(
+            m for m in (self._known.called, *self._known.methods) if m.name == method.name
+        )
+        return Plan(replace(self._known, called=declared, methods=()), (), self.constants)
+
+    @property
+    def open_names(self) -> list[str]:
+        """What has neither an annotation nor an example. What every call needs comes first."""
+        parameters = self._known.called.parameters
+        shapes = [p.shape for p in parameters if not p.is_optional]
+        shapes += [self._known.receiver or OPAQUE, *(p.shape for p in parameters)]
+        return list(dict.fromkeys(name for shape in shapes for name in _unknowns(shape)))
+
+    @property
+    def methods_with_open_names(self) -> list[Signature]:
+        return [method for method in self._plan.methods if _lacking(method)]
 
     @property
     def called(self) -> Signature:
@@ -75,20 +98,25 @@ class Plan:
         examples = {source for call in self._seen for _, source in call.arguments}
         return frozenset(o for part in parts for o in part.options if o not in examples)
 
-    def inputs(self, count: int, seed: int = 0) -> list[Input]:
-        """The same for the same seed. Only seed 0 has the inputs that are not random."""
-        from stemma.verify.differential.strategies import drawn_inputs
+    def inputs(self, count: int) -> Iterator[Input]:
+        """Always the same ones. They are made as they are taken, the dearest last."""
+        planned = interleaved(self.boundary_inputs(), islice(self._sequences(), count // 6))
+        first = chain(islice(self._seen_inputs(), count // 4 + 1), islice(planned, count // 2 + 1))
+        known: set[Input] = set()
+        for batch in chain([first], self._drawn()):
+            before = len(known)
+            for given in batch:
+                if given not in known and len(known) < count:
+                    known.add(given)
+                    yield given
+            if len(known) in (before, count):
+                return
 
-        chosen: dict[Input, None] = {}
-        if not seed:
-            chosen |= dict.fromkeys(islice(self._seen_inputs(), count // 4 + 1))
-            rows = self.boundary_inputs()
-            planned = interleaved(rows, islice(self._sequences(), count // 6))
-            chosen |= dict.fromkeys(islice(planned, count // 2))
-        if len(chosen) < count:
-            plan = replace(self._plan, methods=self._methods)
-            chosen |= dict.fromkeys(drawn_inputs(plan, self.constants, count, seed))
-        return list(chosen)[:count]
+    def _drawn(self) -> Iterator[list[Input]]:
+        if self.called.parameters or self.receiver:
+            from stemma.verify.differential.strategies import drawn_inputs
+
+            yield from drawn_inputs(replace(self._plan, methods=self._methods), self.constants)
 
     def boundary_inputs(self) -> Iterator[Input]:
         """A receiver's fields take part in the pairs as arguments do."""
@@ -176,13 +204,16 @@ def _receiver_in(call: SeenCall) -> str | None:
     return call.arguments[0][1] if call.arguments else None
 
 
-def _open_names(description: Description) -> list[str]:
-    """Those that every call needs come first. Options of other callables are left out."""
-    needed = [p for p in description.called.parameters if not p.is_optional]
-    shapes = [p.shape for p in needed] + [description.receiver or OPAQUE]
-    shapes += [p.shape for p in description.called.parameters]
-    shapes += [p.shape for m in description.methods for p in m.parameters if not p.is_optional]
-    return list(dict.fromkeys(name for shape in shapes for name in _unknowns(shape)))
+def _trimmed(shape: Shape, depth: int = 0) -> Shape:
+    """Without this, a class whose options are classes with options would never be built."""
+    options = [p for p in shape.parameters if p.is_optional]
+    dropped = options[_MOST_OPTIONS[min(depth, len(_MOST_OPTIONS) - 1)] :]
+    kept = (p for p in shape.parameters if p not in dropped)
+    return replace(
+        shape,
+        of=tuple(_trimmed(part, depth) for part in shape.of),
+        parameters=tuple(replace(p, shape=_trimmed(p.shape, depth + 1)) for p in kept),
+    )
 
 
 def _unknowns(shape: Shape) -> Iterator[str]:

@@ -140,12 +140,14 @@ def _shape_of(node: ast.expr) -> Shape:
 def _record_keys(keys: list[ast.expr | None]) -> list[str]:
     """A dict whose keys are words is most likely a record, and needs all of them."""
     words = [k.value for k in keys if isinstance(k, ast.Constant) and isinstance(k.value, str)]
-    is_record = len(words) == len(keys) and all(_is_word(word) for word in words)
+    is_record = len(words) == len(keys) and all(
+        len(w) > 1 and is_keyword_argument(w) for w in words
+    )
     return words if is_record else []
 
 
-def _is_word(text: str) -> bool:
-    return len(text) > 1 and text.isidentifier() and not keyword.iskeyword(text)
+def is_keyword_argument(text: str) -> bool:
+    return text.isidentifier() and not keyword.iskeyword(text)
 
 
 def _keyword(name: str, shape: Shape) -> Parameter:

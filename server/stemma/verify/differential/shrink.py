@@ -7,6 +7,9 @@ from dataclasses import replace
 
 from stemma.verify.differential.inputs import Input, Step
 
+# Any other call refuses to lose an argument that is needed.
+_ACCEPT_ANYTHING = ("dict", "SimpleNamespace")
+
 
 def simpler_inputs(given: Input, fixed: frozenset[str]) -> Iterator[Input]:
     """The boldest first. Values keep their types, and those in `fixed` stay as they are."""
@@ -55,7 +58,7 @@ def _simpler(node: ast.expr, fixed: frozenset[str]) -> Iterator[ast.expr]:
         case ast.Call(callee, _, keywords):
             for index, keyword in enumerate(keywords):
                 first, last = keywords[:index], keywords[index + 1 :]
-                if ast.unparse(callee) != "dict":  # Any other call refuses to lose what it needs.
+                if ast.unparse(callee) not in _ACCEPT_ANYTHING:
                     yield _with(node, keywords=first + last)
                 for inner in _simpler(keyword.value, fixed):
                     yield _with(node, keywords=[*first, ast.keyword(keyword.arg, inner), *last])

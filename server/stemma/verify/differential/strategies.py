@@ -1,8 +1,9 @@
 """Hypothesis draws source for values here, since the project's interpreter may not have it."""
 
 import math
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import count
 from typing import TypeVar
 
 import hypothesis
@@ -16,12 +17,14 @@ from stemma.verify.differential.shapes import Description, Parameter, Shape, Sig
 
 T = TypeVar("T")
 
+_BATCH = 50
 _LONGEST = 6
 _EARLIER_CALLS = 4
 _CHARACTERS = "abcABZ019 _-.,:/%'\"\\\n\téß字"
 
 
-def drawn_inputs(plan: Description, constants: Constants, count: int, seed: int) -> list[Input]:
+def drawn_inputs(plan: Description, constants: Constants) -> Iterator[list[Input]]:
+    """Batch after batch, without end."""
     set_hypothesis_home_dir(cache_folder() / "hypothesis")  # Or it would write in the work tree.
     steps = _step(plan.called, constants).map(lambda step: (step,))
     if plan.methods:
@@ -29,11 +32,17 @@ def drawn_inputs(plan: Description, constants: Constants, count: int, seed: int)
         earlier = st.lists(any_step, max_size=_EARLIER_CALLS)
         steps = st.builds(lambda first, last: (*first, *last), earlier, steps)
     receivers = _values(plan.receiver, constants) if plan.receiver else st.none()
+    inputs = st.builds(partial(Input, known_imports=plan.imports), steps, receivers)
+    for seed in count():
+        yield _draw(inputs, seed)
+
+
+def _draw(inputs: st.SearchStrategy[Input], seed: int) -> list[Input]:
     drawn: list[Input] = []
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
-        max_examples=count,
+        max_examples=_BATCH,
         database=None,
         deadline=None,
         derandomize=False,
@@ -41,9 +50,9 @@ def drawn_inputs(plan: Description, constants: Constants, count: int, seed: int)
         suppress_health_check=list(hypothesis.HealthCheck),
         verbosity=hypothesis.Verbosity.quiet,
     )
-    @hypothesis.given(steps, receivers)
-    def collect(steps: tuple[Step, ...], receiver: str | None) -> None:
-        drawn.append(Input(steps, receiver, plan.imports))
+    @hypothesis.given(inputs)
+    def collect(given: Input) -> None:
+        drawn.append(given)
 
     collect()
     return drawn
@@ -69,6 +78,7 @@ def _arguments(
     return st.tuples(*map(argument, parameters))
 
 
+@lru_cache(maxsize=256)
 def _values(shape: Shape, constants: Constants) -> st.SearchStrategy[str]:
     inner = [_values(part, constants) for part in shape.of]
     match shape.kind:

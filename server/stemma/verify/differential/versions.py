@@ -2,22 +2,24 @@
 
 import time
 from collections.abc import Mapping
+from functools import cache
 from typing import Self
 
 from msgspec.structs import replace
 
 from stemma.core.job import Job
 from stemma.syntax.outline import Symbol
+from stemma.verify.differential import records
 from stemma.verify.differential.bench import Bench
 from stemma.verify.differential.boundaries import interleaved
 from stemma.verify.differential.function import CannotRun, Function
-from stemma.verify.differential.guess import CANDIDATES, Guesses, guess
+from stemma.verify.differential.guess import guess
 from stemma.verify.differential.inputs import Input
 from stemma.verify.differential.outcomes import Outcome
 from stemma.verify.differential.plan import Plan
 from stemma.verify.differential.runners import Imports, Runners
 from stemma.verify.differential.seen import Seen
-from stemma.verify.differential.shapes import Description
+from stemma.verify.differential.shapes import Description, Shape
 from stemma.verify.sandbox import Overlay, Sandbox
 
 
@@ -58,20 +60,24 @@ class Versions:
         if model in missing:
             raise CannotRun(symbol, missing[model])
         constants = tuple(interleaved(*(one.constants for one in described.values())))
-        description = replace(described[model], constants=constants)
-        calls = (seen or {}).get(symbol, ())
+        imports = records.IMPORTS | described[model].imports
+        description = replace(described[model], constants=constants, imports=imports)
 
-        def plan_for(guesses: Guesses) -> Plan:
-            return Plan(description, calls, {n: CANDIDATES[g] for n, g in guesses.items()})
+        @cache
+        def uses() -> records.Records:
+            sandbox, overlays = self._runners.sandbox, self._runners.overlays
+            return records.Records(sandbox.read(symbols[n].path, overlays[n]) for n in described)
+
+        def infer(shape: Shape) -> Shape:
+            return uses().shape(shape) if shape.kind == "unknown" else shape
 
         def run(inputs: list[Input]) -> list[Outcome]:
             only = {model: Imports(symbols[model].path)}
             return [row[model] for row in self._runners.run(only, inputs, deadline)]
 
-        names = plan_for({}).open_names
-        guesses = guess(names, plan_for, run) if names else {}
-        if lacking := (plan := plan_for(guesses)).lacking:
-            raise CannotRun(symbol, f"no value can be built for `{lacking[0]}`")
+        plan, guesses = guess(Plan.of(description, (seen or {}).get(symbol, ()), infer), run)
+        if plan.lacking:
+            raise CannotRun(symbol, f"no value can be built for `{plan.lacking[0]}`")
         present = {
             name: _own_imports(description, symbols[model], own, symbols[name])
             for name, own in described.items()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dis
 import inspect
 from collections.abc import Iterator
 from functools import cached_property
@@ -14,6 +15,7 @@ from .shapes import Describer
 
 _MOST_CONSTANTS = 60
 _MOST_FUNCTIONS = 12
+_MOST_METHODS = 6
 _LONGEST_TEXT = 40
 _CHANGING_DUNDERS = ("__setitem__", "__delitem__", "__call__")
 
@@ -29,7 +31,7 @@ def describe(path: str, qualname: str) -> dict[str, Any]:
     elif isinstance(owner, type) and not isinstance(raw, (staticmethod, classmethod, type)):
         receiver = describer.instance(owner)
         called = _method(describer, name, raw)
-        methods = list(_other_methods(describer, owner))
+        methods = list(_other_methods(describer, owner, raw))
     else:
         called = _callable(describer, names.imported(module.__name__, qualname), target)
     kind = target if isinstance(target, type) else owner
@@ -67,13 +69,37 @@ def _method(describer: Describer, name: str, raw: Any) -> dict[str, Any]:
     return _callable(describer, name, raw, is_bound=True)
 
 
-def _other_methods(describer: Describer, kind: type) -> Iterator[dict[str, Any]]:
-    """Those that a caller could use to bring an object into another state."""
-    for name in dir(kind):
-        raw = inspect.getattr_static(kind, name, None)
-        is_public = not name.startswith("_") or name in _CHANGING_DUNDERS
-        if is_public and inspect.isfunction(raw) and is_from_project(raw):
-            yield _method(describer, name, raw)
+def _other_methods(describer: Describer, kind: type, target: Any) -> Iterator[dict[str, Any]]:
+    """The public ones that most likely bring an object into a state which the target reads."""
+    members = {name: inspect.getattr_static(kind, name, None) for name in dir(kind)}
+    read = _attributes_named(target, members, set())
+    shared = {
+        name: len(read & _attributes_named(raw, members, set())) * (1 + _stores(raw))
+        for name, raw in members.items()
+        if (not name.startswith("_") or name in _CHANGING_DUNDERS)
+        and inspect.isfunction(raw)
+        and is_from_project(raw)
+    }
+    for name in sorted(filter(shared.get, shared), key=lambda n: -shared[n])[:_MOST_METHODS]:
+        yield _method(describer, name, members[name])
+
+
+def _attributes_named(method: Any, members: dict[str, Any], visited: set[str]) -> set[str]:
+    """In the method, and in the others of its class that it names."""
+    function = _plain_function(method)
+    names = (
+        {name for code in _codes(function.__code__) for name in code.co_names}
+        if function
+        else set()
+    )
+    for name in sorted(names & members.keys() - visited):
+        visited.add(name)
+        names |= _attributes_named(members[name], members, visited)
+    return names
+
+
+def _stores(method: Any) -> bool:
+    return any(i.opname in ("STORE_ATTR", "STORE_SUBSCR") for i in dis.get_instructions(method))
 
 
 def _constants(target: Any, kind: Any) -> Iterator[str]:

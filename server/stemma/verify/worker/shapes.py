@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import ast
 import collections.abc as abc
+import contextlib
 import dataclasses
 import enum
 import inspect
 import sys
 import types
 import typing
+from functools import cache
 from typing import Any
 
-from .loading import Names, NotLoadable, is_from_project
+from .loading import Names, NotLoadable, is_from_project, project_path
 
 Shape = dict[str, Any]
 
@@ -223,8 +226,24 @@ def _top_level_members(text: str) -> list[str]:
 def _scope(function: Any) -> dict[str, Any]:
     if isinstance(function, type):
         modules = [sys.modules.get(base.__module__) for base in reversed(function.__mro__)]
-        return {name: value for m in modules if m for name, value in vars(m).items()}
-    return getattr(inspect.unwrap(function), "__globals__", {})
+        return {name: value for m in modules if m for name, value in _names_in(m).items()}
+    module = sys.modules.get(getattr(inspect.unwrap(function), "__module__", None) or "")
+    return _names_in(module) if module else {}
+
+
+@cache
+def _names_in(module: types.ModuleType) -> dict[str, Any]:
+    """With those that it imports only for a type checker."""
+    names = dict(vars(module))
+    with contextlib.suppress(OSError, TypeError, SyntaxError):
+        source = inspect.getsource(module) if project_path(inspect.getfile(module)) else ""
+        for block in ast.parse(source).body if "TYPE_CHECKING" in source else ():
+            if isinstance(block, ast.If) and ast.unparse(block.test).endswith("TYPE_CHECKING"):
+                for line in block.body:
+                    if isinstance(line, (ast.Import, ast.ImportFrom)):
+                        with contextlib.suppress(Exception):
+                            exec(ast.unparse(line), names)
+    return names
 
 
 def _is_named(thing: Any, *names: str) -> bool:

@@ -21,7 +21,9 @@ def main(channel: Channel) -> None:
     watcher = _Watcher(channel, {(path, name, line) for path, name, line in request["functions"]})
     import pytest
 
-    pytest.main(["-q", "--tb=no", "--maxfail=0", *request["arguments"]], plugins=[watcher])
+    pytest.main(
+        ["-q", "--tb=no", "--assert=plain", "--maxfail=0", *request["arguments"]], plugins=[watcher]
+    )
     channel.send({})
 
 
