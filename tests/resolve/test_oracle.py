@@ -6,6 +6,8 @@ import msgspec
 import pytest
 
 from stemma.resolve.checks.oracle import Oracle
+from stemma.resolve.checks.targets import Target
+from stemma.syntax.outline import Symbol
 from stemma.verify.differential import Input, Outcome, Row
 from stemma.verify.differential.inputs import step_of
 from stemma.verify.differential.outcomes import Tree
@@ -39,7 +41,7 @@ def oracle_for(*expressions, author=None, is_part=False):
         )
         for x, y in product([-7, -1, 0, 1, 2, 9, 50, 100, 333], repeat=2)
     ]
-    return Oracle(rows, author, is_part=is_part)
+    return Oracle(rows, Target(Symbol("a.py", "f"), {}, author, is_part, frozenset()))
 
 
 def objection(*expressions, **options):

@@ -26,6 +26,7 @@ def orders(*texts):
         ("int(s.a())", "int(s.a().b(1))", "int(s.a(2))", ["int(s.a(2).b(1))"]),
         ("p", "p + s", "p - p // 10", ["p + s - p // 10", "p - p // 10 + s"]),
         ("f(x) + 1", "f(x)", "f(y) + 1", ["f(y)"]),
+        ("x == 'a'", "x in ('a', 'b')", "x in ('a', 'c')", ["x in ('a', 'b', 'c')"]),
         ("f()", "f(a=1)", "f(b=2)", ["f(a=1, b=2)", "f(b=2, a=1)"]),
         ("[x for x in y]", "{x for x in y}", "[x for x in y if x]", ["{x for x in y if x}"]),
         ('f"{a} b"', 'f"c {a} b"', 'f"{a} b {d}"', ['f"c {a} b {d}"']),

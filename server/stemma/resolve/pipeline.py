@@ -13,7 +13,7 @@ from stemma.resolve.drafts import Draft, drafts_for, place
 from stemma.resolve.proposals import Proposals, propose
 from stemma.resolve.result import Result, Settled, Unsettled
 from stemma.resolve.sides import with_sources
-from stemma.resolve.static import Parents, interference
+from stemma.resolve.static import Interference, Parents, interference
 from stemma.syntax.outline import Symbol
 from stemma.verify.differential import Row, Versions
 
@@ -36,13 +36,13 @@ def resolve(
     if proposals:
         evidence.proposed = [test for tests in proposals.tests.values() for test in tests]
         evidence.notes += proposals.notes
-    has_gaps = bool(held)
+    open_paths = set(held)
     objections = []
     for objection in evidence.objections:
         # Where our side stands in for an open conflict, their tests fail through no one's fault.
-        is_expected = has_gaps and not objection.paths
-        blamed = _blamed(attempt, objection, only_synthesized=is_expected) - held.keys()
-        held |= {path: _refuted(drafts.get(path), path, objection) for path in blamed}
+        is_expected = bool(open_paths) and not objection.paths
+        blamed = _blamed(attempt, objection, only_synthesized=is_expected) - open_paths
+        held = {path: _refuted(drafts.get(path), path, objection) for path in blamed} | held
         if not (is_expected or blamed & merges.keys()):
             objections.append(objection)
     for one in attempt.repairs.left:
@@ -56,14 +56,24 @@ def resolve(
             held.setdefault(path, Unsettled(path, f"{partner}: {held[partner].reason}"))
     settled = [one for one in _settled(attempt) if one.path not in held]
     conflicted = [held[path] for path in sorted(held) if path in merges or path in obstacles]
-    sources = {
-        path: draft.stand_in for path, draft in drafts.items() if path in merges and draft.stand_in
-    }
-    final = with_sources(parents.sides.files, sources | {one.path: one.source for one in settled})
-    clean = [p for p in parents.sides.python_paths if all(one.path != p for one in conflicted)]
-    return Result(
-        settled, conflicted, interference(parents, final, clean, job), objections, evidence
+    left = _left(attempt, settled, conflicted) if held else attempt.repairs.left
+    return Result(settled, conflicted, left, objections, evidence)
+
+
+def _left(
+    attempt: Attempt, settled: list[Settled], conflicted: list[Unsettled]
+) -> list[Interference]:
+    """The static interference once only these files are written."""
+    sides, stand_ins = (
+        attempt.parents.sides,
+        {one.path: attempt.drafts.get(one.path) for one in conflicted},
     )
+    sources = {
+        path: draft.stand_in for path, draft in stand_ins.items() if draft and draft.stand_in
+    }
+    files = with_sources(sides.files, sources | {one.path: one.source for one in settled})
+    paths = [path for path in sides.python_paths if path not in stand_ins]
+    return interference(attempt.parents, files, paths, attempt.job)
 
 
 def _proposals(lab: Lab | None, parents: Parents, drafts: Mapping[str, Draft]) -> Proposals | None:
@@ -89,9 +99,7 @@ def _best(attempt: Attempt, lab: Lab | None) -> tuple[Attempt, Evidence]:
     second = attempt.turning(failed)
     other = second.examined(lab)
     has_failed_again = {p for o in other.objections for p in _blamed(second, o) & failed}
-    is_as_thorough = _checked(other) >= _checked(evidence) and not other.suite.note.startswith(
-        "the time"
-    )
+    is_as_thorough = _checked(other) >= _checked(evidence) and not other.suite.is_cut_short
     return (second, other) if has_failed_again < failed and is_as_thorough else (attempt, evidence)
 
 

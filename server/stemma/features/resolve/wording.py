@@ -42,7 +42,9 @@ def conclusion(report: Report) -> str:
     left = [counted(len(result.unsettled), "file") + " in conflict"] * bool(result.unsettled)
     left += [counted(troubles, "case") + " of interference"] * bool(troubles)
     done = f"{counted(len(result.settled), 'file')} resolved. " * bool(result.settled)
-    return done + (f"Left: {' and '.join(left)}." if left else "No interference was found.")
+    verdict = f"Left: {' and '.join(left)}." if left else "No interference was found."
+    unchecked = sum(check.status == "unchecked" for check in result.evidence.checks)
+    return done + verdict + f" {counted(unchecked, 'function')} unchecked." * bool(unchecked)
 
 
 def page(report: Report) -> str:

@@ -55,6 +55,8 @@ class Suite(NamedTuple):
     """Failures that a side has too, or that did not happen again."""
     note: str = ""
     """Why not all were run."""
+    is_cut_short: bool = False
+    """Whether the time ran out, or did not do to find the cause of a failure."""
 
 
 @dataclass

@@ -1,18 +1,20 @@
 """Running one function of base, ours, theirs and the merge on the same inputs."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from stemma.resolve.checks.evidence import Check, Objection
 from stemma.resolve.checks.lab import Lab
 from stemma.resolve.checks.observations import MERGE, OTHER_ORDER, PARENTS, fields, fits, is_telling
-from stemma.resolve.checks.oracle import Oracle, crashes
+from stemma.resolve.checks.oracle import Oracle, crashes, is_retyped_twice
 from stemma.resolve.checks.targets import Target
 from stemma.resolve.sides import SIDES
 from stemma.syntax.outline import Symbol
 from stemma.verify.differential import CannotRun, Found, Function, Input, Row, Seen, Versions
 from stemma.verify.provers import Z3, Equivalent, MergeHolds, prove
 
+_FEWEST_INPUTS = 20
 _MOST_REPLAYS = 3
 _REPLAY_SECONDS = 5
 _EXAMPLES_OF_A_KIND = 2
@@ -36,13 +38,14 @@ def _check(lab: Lab, versions: Versions, target: Target, seen: Seen, like: str) 
         return Check(target, "unchecked", error.reason)
     if all(side in function.missing for side in SIDES):
         return Check(target, "unchecked", function.missing[target.author or "ours"])
-    rows, found = _survey(lab.for_share(0.7), function)
+    rows, found = _survey(survey := lab.for_share(0.75), function)
+    is_cut_short = not survey.seconds and len(rows) < _FEWEST_INPUTS
     is_proved, solved = _solve(lab.for_share(0.4), function)
     rows += solved
-    oracle = Oracle(rows, target.author, is_part=target.is_part)
+    oracle = Oracle(rows, target)
     if plainer := [plain for row in filter(oracle.objection, rows) for plain in _plainer(row)]:
         rows += function.run(plainer[: 4 * _MOST_REPLAYS], lab.seconds / 3)
-        oracle = Oracle(rows, target.author, is_part=target.is_part)
+        oracle = Oracle(rows, target)
     objection = _objection(lab, function, target, oracle) or _too_slow(lab, function, target, rows)
     ran = sum(map(_is_compared, oracle.rows))
     checked = Check(
@@ -57,14 +60,10 @@ def _check(lab: Lab, versions: Versions, target: Target, seen: Seen, like: str) 
         is_strict=oracle.is_strict,
         function=function,
     )
-    if objection or ran:
+    if objection or is_proved or (ran and not is_cut_short):
         return checked
-    failed = (f"`{row.input}` {row.outcomes[MERGE]}" for row in rows)
-    note = (
-        next(failed, "no input could be run in time")
-        if not found.ran
-        else "no side takes its inputs"
-    )
+    failed = (f"`{row.input}` {row.outcomes[MERGE]}" for row in rows if not _is_compared(row))
+    note = "the time ran out" if is_cut_short else next(failed, "no input could be compared")
     return replace(checked, status="unchecked", note=note)
 
 
@@ -121,7 +120,10 @@ def _objection(lab: Lab, function: Function, target: Target, oracle: Oracle) -> 
     subject = str(target.symbol)
     if row := _confirmed(lab, function, oracle.rows, lambda row: bool(oracle.objection(row))):
         return Objection(subject, oracle.objection(row) or "", paths, row)
-    if OTHER_ORDER in function.overlays and any(crashes(row, OTHER_ORDER) for row in oracle.rows):
+    is_ruled_out = OTHER_ORDER in function.overlays and any(
+        crashes(row, OTHER_ORDER) for row in oracle.rows
+    )
+    if is_ruled_out and not any(map(is_retyped_twice, oracle.rows)):
         return None
     if row := _confirmed(lab, function, oracle.rows, oracle.depends_on_order):
         reason = "The result depends on whose edit is applied first"
@@ -132,12 +134,14 @@ def _objection(lab: Lab, function: Function, target: Target, oracle: Oracle) -> 
 def _confirmed(
     lab: Lab, function: Function, rows: Sequence[Row], test: Callable[[Row], bool]
 ) -> Row | None:
-    """The first finding that is still one after it was shrunk and replayed."""
+    """The first finding that survives a replay, shrunk. One that outlasts the time stands."""
     suspects = sorted(filter(test, rows), key=lambda row: len(str(row.input)))
     for suspect in suspects[:_MOST_REPLAYS]:
-        # Even past this function's share of the time: an unreplayed finding may be noise.
-        if row := function.confirm(suspect.input, test, max(lab.seconds, _REPLAY_SECONDS)):
+        replay = replace(lab, deadline=max(lab.deadline, time.monotonic() + _REPLAY_SECONDS))
+        if row := function.confirm(suspect.input, test, replay.seconds):
             return row
+        if not replay.seconds:
+            return suspect
     return None
 
 

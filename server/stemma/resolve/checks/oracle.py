@@ -22,6 +22,7 @@ from stemma.resolve.checks.observations import (
     is_telling,
     started_apart,
 )
+from stemma.resolve.checks.targets import Target
 from stemma.resolve.sides import SIDES, Side, other_side
 from stemma.verify.differential import Row
 
@@ -42,9 +43,8 @@ class Breach(NamedTuple):
 class Oracle:
     """For one function."""
 
-    def __init__(self, rows: Sequence[Row], author: Side | None, *, is_part: bool) -> None:
-        """Only the `author` has it, if there is one. It `is_part` of older code that calls it."""
-        self._author, self._is_part = author, is_part
+    def __init__(self, rows: Sequence[Row], target: Target) -> None:
+        self._target = target
         self.rows = [row for row in rows if is_telling(row)]
         whole = [row for row in self.rows if fits(row, *PARENTS, MERGE)]
         self._changes: Counter[tuple[str, str]] = Counter()
@@ -110,6 +110,13 @@ class Oracle:
             yield from self._against_both(row)
         elif len(present) == 1 and fits(row, MERGE):
             yield from self._against_one(row, present[0])
+        elif not present and (author := self._target.author) and self._is_new_error(row, author):
+            reason = f"The merge fails on a value that only {other_side(author)} has"
+            yield Breach(f"{reason}, as it never does on {author}")
+
+    def _is_new_error(self, row: Row, side: Side) -> bool:
+        outcome, own = row.outcomes[MERGE], [r.outcomes[side] for r in self.rows if fits(r, side)]
+        return outcome.kind == "raised" and {one.kind for one in own} == {"returned"}
 
     def _against_both(self, row: Row) -> Iterator[Breach]:
         seen = list(fields(row, (*PARENTS, MERGE)))
@@ -136,8 +143,8 @@ class Oracle:
     def _against_one(self, row: Row, side: Side) -> Iterator[Breach]:
         """The input uses a function, a method or a parameter that only one side has."""
         other = other_side(side)
-        if self._author == side:
-            if self._is_part or started_apart(row, side, MERGE):
+        if self._target.author == side:
+            if self._target.is_part or started_apart(row, side, MERGE):
                 return
         elif self.changed_rows[other] or not self._has_compared:
             return  # What the other side meant to change may show here too.
@@ -152,6 +159,8 @@ class Oracle:
         if not breach.kind:
             return False
         name = _SUBSCRIPT.sub("[]", breach.expression)
+        if breach.kind == "alike" and self._target.reads_one_table:
+            return True  # Each added an entry, and this counts them.
         if breach.kind == "alike" and all(self._changes[name, side] for side in SIDES):
             return True  # Each also acts without the other, so these are two changes, not one.
         needed = self._slips[name, breach.kind] * _COMPOUNDING_PER_SLIP[breach.kind]
@@ -168,6 +177,19 @@ class Oracle:
             if is_hidden and len(own) >= min(_ENOUGH_TO_MISS, len(self.rows)):
                 return f"The change that {other} makes hides that of {side} on every input"
         return None
+
+
+def is_retyped_twice(row: Row) -> bool:
+    """Each side returns another type than the base and the other, so they want different things."""
+    results = [row.outcomes[version].result for version in PARENTS]
+    kinds = {_type_in(result.text) for result in results if result}
+    return len(kinds) == len(PARENTS)
+
+
+def _type_in(text: str) -> str:
+    if text[0] in "-0123456789":
+        return "float" if "." in text else "int"
+    return "str" if text[0] in "'\"" else re.split(r"(?<=.)\W|(?<=\W)", text)[0]
 
 
 def crashes(row: Row, version: str) -> bool:

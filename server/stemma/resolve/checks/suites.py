@@ -16,15 +16,15 @@ _PYTEST_ITSELF = ""
 def run_suite(lab: Lab, merge: Overlay, files: Sequence[str]) -> Suite:
     """A failure counts if it happens twice, and on no side that has the test."""
     if not files:
-        return Suite(note="the project has no tests")
+        return Suite()
     try:
-        report = _run(lab.for_share(0.6), files, merge)
+        report = _run(lab.for_share(0.75), files, merge)
     except NoPytest as error:
         return Suite(note=error.message.rstrip("."))
     passed = tuple(id for id, outcome in report.outcomes.items() if outcome.has_passed)
     note = "" if report.is_complete else "the time ran out before all had run"
     if not (failures := _failures(report)):
-        return Suite(passed, note=note)
+        return Suite(passed, note=note, is_cut_short=bool(note))
     suspects = files if _PYTEST_ITSELF in failures else _files_of(list(failures), files)
     sides = [_run_side(lab.for_share(0.4 + n / 5), side, suspects) for n, side in enumerate(SIDES)]
     blamed = [id for id in failures if _is_sound_on(sides, id)]
@@ -41,7 +41,7 @@ def run_suite(lab: Lab, merge: Overlay, files: Sequence[str]) -> Suite:
         )
         for id in blamed
     )
-    return Suite(passed, tuple(objections), len(failures) - len(blamed), note)
+    return Suite(passed, tuple(objections), len(failures) - len(blamed), note, bool(note))
 
 
 def tests_show(lab: Lab, side: Side, tests: Overlay, passed: Sequence[str]) -> bool:

@@ -42,9 +42,16 @@ def combine(base: Part, first: Part, second: Part) -> Part:
 
 def _one_inside_the_other(base: Part, first: Part, second: Part) -> Part | None:
     """A side that kept the base whole, and built around it, builds around the other's edit."""
-    if base.type in ("block", "string", "argument_list"):
+    if base.type in ("block", "argument_list"):
         return None
     in_first, in_second = _copies(base, first), _copies(base, second)
+    if (
+        in_first
+        and in_second
+        and first.type == second.type in _COLLECTIONS
+        and in_first[0] in first.parts
+    ):
+        return _child_by_child(_alone_in(first, in_first[0]), first, second)
     if in_first and in_second:
         around = first.replacing(in_first, _HOLE), second.replacing(in_second, _HOLE)
         if are_rival_additions(around[:1], around[1:]):
@@ -54,6 +61,12 @@ def _one_inside_the_other(base: Part, first: Part, second: Part) -> Part | None:
     if in_second:
         return second.replacing(in_second, first)
     return first.replacing(in_first, second) if in_first else None
+
+
+def _alone_in(collection: Part, item: Part) -> Part:
+    """Both sides made `a` into a collection, so the base was in effect `(a)`."""
+    opening, *_, closing = collection.children
+    return Part(collection.type, [opening, Child("", item), closing])
 
 
 def _inside_an_edited_copy(base: Part, first: Part, second: Part) -> Part | None:
