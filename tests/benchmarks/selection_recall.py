@@ -25,13 +25,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("project", type=Path)
     parser.add_argument("--python", required=True)
+    parser.add_argument("--min-confidence", type=float, default=0)
     arguments = parser.parse_args()
     root = arguments.project.resolve()
     runs = trace(root, os.path.abspath(arguments.python))
     workspace = Workspace(root)
     try:
         workspace.refresh()
-        print(json.dumps(score(workspace.snapshot(), runs), indent=2))
+        print(json.dumps(score(workspace.snapshot(), runs, arguments.min_confidence), indent=2))
     finally:
         workspace.close()
 
@@ -45,7 +46,7 @@ def trace(root, python):
         return json.loads(file.read_text())
 
 
-def score(snapshot, runs):
+def score(snapshot, runs, least):
     job = Job()
     graph, test_code = snapshot.graph(job), paths_of_tests(snapshot.files)
     runners = defaultdict(set)
@@ -55,7 +56,8 @@ def score(snapshot, runs):
                 runners[symbol].add(test)
     rows = []
     for symbol, tests in runners.items():
-        selected = [test.id for test in tests_reaching(snapshot, [symbol], job) if test.id in runs]
+        found = tests_reaching(snapshot, [symbol], job)
+        selected = [test.id for test in found if test.id in runs and test.confidence >= least]
         rows.append(
             {
                 "runners selected": len(tests.intersection(selected)) / len(tests),

@@ -30,6 +30,13 @@ def test_it_lists_callers_and_tests_even_without_git(project):
     assert "not in a git repository" in project.stemma("impact").stderr
 
 
+def test_doubtful_chains_are_counted_apart_and_can_be_left_out(project):
+    project.write(SHOP).write("#- test_tax.py\nimport tax\ndef test_name(): print(tax.rate)\n")
+    assert "2 of 3 (1 with a confidence of 0.5 or more)" in project.stemma("impact", "rate").stdout
+    likely = project.stemma("impact", "rate", "--tests", "--min-confidence", "0.5")
+    assert likely.stdout == "test_cart.py::test_checkout\n"
+
+
 def test_records_commits_and_undone_changes_are_at_stake(project):
     project.commit("Open the shop", SHOP)
     record = "# 1. Fix the rate\n\nStatus: accepted\n\n## Decision\n\n`tax.rate` is constant.\n"

@@ -12,8 +12,20 @@ from stemma.features.impact.report import impact_json, impact_text
 @click.argument("targets", metavar="[TARGET]...", nargs=-1)
 @click.option("--diff", metavar="REV", help="All changes since HEAD left REV; or those of A..B.")
 @click.option("--tests", "only_tests", is_flag=True, help="Print only the pytest ids, one a line.")
+@click.option(
+    "--min-confidence",
+    type=click.FloatRange(0, 1),
+    default=0,
+    help="Leave out the code and tests that reach it less surely than this; try 0.5.",
+)
 @json_option
-def command(targets: tuple[str, ...], diff: str | None, only_tests: bool, as_json: bool) -> None:
+def command(
+    targets: tuple[str, ...],
+    diff: str | None,
+    only_tests: bool,
+    min_confidence: float,
+    as_json: bool,
+) -> None:
     """Show what can reach the targets, the tests to run and the decisions at stake.
 
     Without a target, it looks at the changes that are not committed.
@@ -28,6 +40,7 @@ def command(targets: tuple[str, ...], diff: str | None, only_tests: bool, as_jso
             impact = impact_of(snapshot, list(dict.fromkeys(map(session.target, targets))), job)
         else:
             impact = impact_of_diff(snapshot, diff or "HEAD", job)
+    impact = impact.at_least(min_confidence)
     if as_json:
         say_json(impact_json(impact))
     elif only_tests:

@@ -1,7 +1,7 @@
 """The impact of some targets, or of a diff."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from stemma.core.errors import StemmaError
@@ -42,6 +42,14 @@ class Impact:
     stakes: Stakes
     notices: Sequence[str]
     """What the answer leaves out."""
+
+    def at_least(self, confidence: float) -> "Impact":
+        """Without the code and tests whose chain is less sure than this."""
+        return replace(
+            self,
+            reachers=[one for one in self.reachers if one.reach.confidence >= confidence],
+            tests=[test for test in self.tests if test.confidence >= confidence],
+        )
 
 
 def impact_of(snapshot: Snapshot, targets: Sequence[Symbol], job: Job) -> Impact:

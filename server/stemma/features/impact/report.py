@@ -13,6 +13,7 @@ from stemma.syntax.outline import Symbol
 _ROWS_IN_TEXT = 12
 _ROWS_ON_A_PAGE = 200
 _LONGEST_QUOTE = 200
+_LIKELY = 0.5
 
 
 def impact_json(impact: Impact) -> dict[str, Any]:
@@ -91,10 +92,18 @@ def _sections(impact: Impact) -> Iterator[tuple[str, list[_Row]]]:
     if len(impact.targets) > 1:
         yield "Definitions", [_Row(str(target)) for target in impact.targets]
     yield from ((title, rows) for title, rows in _decisions(impact) if rows)
+    likely = impact.at_least(_LIKELY)
     callers = [_Row(str(r.symbol), _how(r), r.symbol.path, line) for r, line in impact.reachers]
-    yield f"Reached from {counted(len(callers), 'definition')} outside the tests", callers
+    title = f"Reached from {counted(len(callers), 'definition')} outside the tests"
+    yield title + _of_which(len(likely.reachers), len(callers)), callers
     tests = [_Row(case.id, "", case.function.path, case.line + 1) for case, *_ in impact.tests]
-    yield f"Tests to run: {len(tests)} of {impact.test_count}", tests
+    title = f"Tests to run: {len(tests)} of {impact.test_count}"
+    yield title + _of_which(len(likely.tests), len(tests)), tests
+
+
+def _of_which(likely: int, total: int) -> str:
+    """In a large project nearly everything reaches everything, if every doubtful call counts."""
+    return f" ({likely} with a confidence of {_LIKELY} or more)" if likely < total else ""
 
 
 def _decisions(impact: Impact) -> Iterator[tuple[str, list[_Row]]]:

@@ -19,7 +19,8 @@ function spreadPorts(boxes, arrows) {
       const ports = [...new Set(ends.sort((a, b) => a.toward.y - b.toward.y).map(portOf))];
       const spacing = Math.min(11, (box.height - 12) / ports.length);
       for (const end of ends) {
-        end.arrow.heights[end.at] += (ports.indexOf(portOf(end)) - (ports.length - 1) / 2) * spacing;
+        end.arrow.heights[end.at] +=
+          (ports.indexOf(portOf(end)) - (ports.length - 1) / 2) * spacing;
       }
     }
   }
@@ -47,7 +48,9 @@ function drawArrow(arrow, step, width) {
   const wing = head * 0.6;
   group.append(
     svgElement("path", { d: line, "stroke-width": arrow.width }),
-    svgElement("polygon", { points: `${tip.x},${tip.y} ${base},${tip.y - wing} ${base},${tip.y + wing}` }),
+    svgElement("polygon", {
+      points: `${tip.x},${tip.y} ${base},${tip.y - wing} ${base},${tip.y + wing}`,
+    }),
   );
   return group;
 }

@@ -26,7 +26,12 @@ function namesOf({ target, path }) {
   const file = path.split("/").slice(-2).join("/");
   const qualname = target.slice(path.length + 2);
   const dot = qualname.lastIndexOf(".") + 1;
-  return { file, name: qualname || file, owner: qualname.slice(0, dot), ownName: qualname.slice(dot) || file };
+  return {
+    file,
+    name: qualname || file,
+    owner: qualname.slice(0, dot),
+    ownName: qualname.slice(dot) || file,
+  };
 }
 
 function stateOf(staleness) {
@@ -40,7 +45,9 @@ function linkPart(part, parent) {
   part.parent = parent;
   part.isLeaf = part.parts.length === 0;
   part.members = part.isLeaf
-    ? part.symbols.map((index, at) => Object.assign(symbols[index], { part, label: part.labels?.[at] }))
+    ? part.symbols.map((index, at) =>
+        Object.assign(symbols[index], { part, label: part.labels?.[at] }),
+      )
     : part.parts.flatMap((inner) => linkPart(inner, part).members);
   part.tangled = [...(part.tangle ? [part] : []), ...part.parts.flatMap((inner) => inner.tangled)];
   return part;
@@ -62,7 +69,9 @@ function inState(part, state) {
 function entrances(part) {
   const inside = new Set(part.members);
   const isFromOutside = (call) => isSure(call) && (part === whole || !inside.has(call.symbol));
-  return ranked(part.members.map((symbol) => [symbol, symbol.callers.filter(isFromOutside).length]));
+  return ranked(
+    part.members.map((symbol) => [symbol, symbol.callers.filter(isFromOutside).length]),
+  );
 }
 
 /** The parts on the other end of a part's "callers" or "callees", each with its number of calls. */

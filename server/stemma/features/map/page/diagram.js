@@ -10,17 +10,29 @@ function drawPart(stage, part, chosen) {
   const linked = new Set(arrows.flatMap(({ from, to }) => [from, to]));
   const loose = boxes.filter((box) => !linked.has(box));
   stage.replaceChildren();
-  if (linked.size) drawLinked(stage, boxes.filter((box) => linked.has(box)), arrows, part.isLeaf ? CHIP : CARD);
+  if (linked.size)
+    drawLinked(
+      stage,
+      boxes.filter((box) => linked.has(box)),
+      arrows,
+      part.isLeaf ? CHIP : CARD,
+    );
   if (loose.length) {
     const grid = element("div", "loose", ...loose.map((box) => box.element));
-    stage.append(element("section", "", element("h3", "", "No sure calls to or from the others here"), grid));
+    stage.append(
+      element("section", "", element("h3", "", "No sure calls to or from the others here"), grid),
+    );
   }
 }
 
 function partDiagram(outer) {
   const boxes = new Map(outer.parts.map((part) => [part.id, { element: card(part) }]));
   const arrows = outer.parts.flatMap((part) =>
-    Object.entries(part.calls).map(([id, weight]) => ({ from: boxes.get(part.id), to: boxes.get(id), weight })),
+    Object.entries(part.calls).map(([id, weight]) => ({
+      from: boxes.get(part.id),
+      to: boxes.get(id),
+      weight,
+    })),
   );
   const heaviest = Math.max(...arrows.map((arrow) => arrow.weight), 8);
   for (const arrow of arrows) arrow.width = 1 + 4 * Math.sqrt(arrow.weight / heaviest);
@@ -38,7 +50,9 @@ function markMinor(arrows, least) {
     const { from, to, weight } = arrow;
     const stronger = shown.filter((other) => other.from === from);
     const isLeading = weight >= least && stronger.length < 2;
-    const isFirst = [from, to].some((box) => !shown.some((other) => other.from === box || other.to === box));
+    const isFirst = [from, to].some(
+      (box) => !shown.some((other) => other.from === box || other.to === box),
+    );
     const isAnswer = shown.some((other) => other.from === to && other.to === from);
     arrow.isMinor = isAnswer || !(isLeading || isFirst);
     if (!arrow.isMinor) shown.push(arrow);
@@ -60,9 +74,12 @@ function symbolDiagram(part, chosen) {
   const homes = part.members.map(homeOf);
   const isCommon = (home) => homes.filter((other) => other === home).length > 0.8 * homes.length;
   const commonHome = homes.find((home) => part.name.includes(home) && isCommon(home));
-  const boxes = new Map(part.members.map((symbol) => [symbol, { element: chip(symbol, commonHome) }]));
+  const boxes = new Map(
+    part.members.map((symbol) => [symbol, { element: chip(symbol, commonHome) }]),
+  );
   boxes.get(chosen)?.element.classList.add("chosen");
-  for (const index of part.tangle?.corners ?? []) boxes.get(symbols[index]).element.classList.add("corner");
+  for (const index of part.tangle?.corners ?? [])
+    boxes.get(symbols[index]).element.classList.add("corner");
   const tangled = (part.tangle?.calls ?? []).map((pair) => pair.map((index) => symbols[index]));
   const arrows = part.members.flatMap((caller) =>
     caller.callees
@@ -96,11 +113,18 @@ function drawLinked(stage, boxes, arrows, sizes) {
   const board = element("div", "board", svg, ...boxes.map((box) => box.element));
   stage.append(board);
   const room = stage.clientWidth - 2 * MARGIN - WIDEST_BULGE / 2;
-  const mostColumns = Math.max(1, Math.floor((room + sizes.between) / (sizes.narrowest + sizes.between)));
+  const mostColumns = Math.max(
+    1,
+    Math.floor((room + sizes.between) / (sizes.narrowest + sizes.between)),
+  );
   const mostRows = Math.floor(stage.clientHeight / (sizes.usualHeight + sizes.gap));
   const count = assignColumns(boxes, arrows, { mostColumns, mostRows });
   const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
-  const width = clamp((room + sizes.between) / count - sizes.between, sizes.narrowest, sizes.widest);
+  const width = clamp(
+    (room + sizes.between) / count - sizes.between,
+    sizes.narrowest,
+    sizes.widest,
+  );
   const step = width + clamp((room - count * width) / count, sizes.between, WIDEST_GAP);
   for (const box of boxes) place(box.element, { left: box.column * step, width });
   for (const box of boxes) box.height = box.element.offsetHeight;
@@ -129,8 +153,10 @@ function lightOnHover(board, boxes, arrows) {
     }
   };
   for (const box of boxes) {
-    for (const event of ["pointerenter", "focus"]) box.element.addEventListener(event, () => light(box));
-    for (const event of ["pointerleave", "blur"]) box.element.addEventListener(event, () => light(chosen));
+    for (const event of ["pointerenter", "focus"])
+      box.element.addEventListener(event, () => light(box));
+    for (const event of ["pointerleave", "blur"])
+      box.element.addEventListener(event, () => light(chosen));
   }
   light(chosen);
 }

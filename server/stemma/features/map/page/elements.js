@@ -27,12 +27,21 @@ function counted(number, noun) {
 
 /** A name that wraps at its spaces, and if that is not enough, between its own words. */
 function breakable(name) {
-  const pieces = (word) => word.split(/(?<=[./]|[^_]_)(?!_)|(?<=[a-z])(?=[A-Z])/).flatMap((piece) => [piece, element("wbr")]);
-  return name.split(" ").flatMap((word) => [element("span", "word", ...pieces(word)), " "]).slice(0, -1);
+  const pieces = (word) =>
+    word
+      .split(/(?<=[./]|[^_]_)(?!_)|(?<=[a-z])(?=[A-Z])/)
+      .flatMap((piece) => [piece, element("wbr")]);
+  return name
+    .split(" ")
+    .flatMap((word) => [element("span", "word", ...pieces(word)), " "])
+    .slice(0, -1);
 }
 
 function symbolRow(symbol, note) {
-  const name = [element("span", "owner code", symbol.owner), element("span", "name code", symbol.ownName)];
+  const name = [
+    element("span", "owner code", symbol.owner),
+    element("span", "name code", symbol.ownName),
+  ];
   const row = button(`row ${symbol.state}`, () => choose(symbol), element("i", "dot"), ...name);
   row.append(element("span", "note", note && String(note)));
   row.title = `${symbol.target}:${symbol.line}`;

@@ -80,7 +80,8 @@ function routeArrows(arrows) {
     arrow.route = [first];
     for (let column = first.column + 1; column < last.column; column++) {
       const key = `${column} ${to.rank} ${arrow.isMinor}`;
-      if (!lanes.has(key)) lanes.set(key, { column, height: arrow.isMinor ? 1 : LANE, isLane: true });
+      if (!lanes.has(key))
+        lanes.set(key, { column, height: arrow.isMinor ? 1 : LANE, isLane: true });
       arrow.route.push(lanes.get(key));
     }
     arrow.route.push(last);
@@ -89,7 +90,9 @@ function routeArrows(arrows) {
 }
 
 function pull(box) {
-  return box.ties.length ? box.ties.reduce((sum, other) => sum + other.y, 0) / box.ties.length : box.y;
+  return box.ties.length
+    ? box.ties.reduce((sum, other) => sum + other.y, 0) / box.ties.length
+    : box.y;
 }
 
 /** Moves a column's boxes as near to where they are wanted as they can be without overlap. */
@@ -109,5 +112,6 @@ function stack(column, wanted, gap) {
     }
     runs.push(run);
   }
-  for (const { boxes, sum } of runs) for (const box of boxes) box.y = sum / boxes.length + box.offset;
+  for (const { boxes, sum } of runs)
+    for (const box of boxes) box.y = sum / boxes.length + box.offset;
 }

@@ -19,7 +19,10 @@ function show(part, symbol) {
   const stage = byId("stage");
   const scrolled = part === view.part ? stage.scrollTop : 0;
   view = { part, symbol };
-  fill("trail", trailTo(part).map((outer) => button("", () => go(outer), outer.name)));
+  fill(
+    "trail",
+    trailTo(part).map((outer) => button("", () => go(outer), outer.name)),
+  );
   fill("panel", symbol ? describeSymbol(symbol) : describePart(part));
   fill("legend", legend(part));
   drawPart(stage, part, symbol);

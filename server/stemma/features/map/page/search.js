@@ -8,11 +8,19 @@ function find(text) {
   const closeness = (item) => {
     const name = item.name.toLowerCase();
     if (name === last || name.endsWith(`.${last}`)) return 0;
-    if (name.split(/[., ]+/).at(-1).startsWith(last)) return 1;
+    if (
+      name
+        .split(/[., ]+/)
+        .at(-1)
+        .startsWith(last)
+    )
+      return 1;
     return name.includes(last) ? 2 : 3;
   };
   return [...partsById.values(), ...whole.members]
-    .filter((item) => words.every((word) => (item.target ?? item.name).toLowerCase().includes(word)))
+    .filter((item) =>
+      words.every((word) => (item.target ?? item.name).toLowerCase().includes(word)),
+    )
     .map((item) => ({ item, closeness: closeness(item), use: item.callers?.length ?? 0 }))
     .sort((a, b) => a.closeness - b.closeness || b.use - a.use)
     .map(({ item }) => item);
@@ -23,11 +31,14 @@ function attachSearch(input, results) {
     results.hidden = !input.value.trim();
     if (results.hidden) return;
     const found = find(input.value);
-    const row = (item) => (item.target ? symbolRow(item, item.path) : partRow(item, counted(item.size, "definition")));
+    const row = (item) =>
+      item.target ? symbolRow(item, item.path) : partRow(item, counted(item.size, "definition"));
     results.replaceChildren(...found.slice(0, RESULTS_SHOWN).map(row));
     if (!found.length) results.append(element("p", "", "Nothing on this map has that name."));
     if (found.length > RESULTS_SHOWN) {
-      results.append(element("p", "", `${found.length - RESULTS_SHOWN} more; add a word to narrow it.`));
+      results.append(
+        element("p", "", `${found.length - RESULTS_SHOWN} more; add a word to narrow it.`),
+      );
     }
   };
   input.addEventListener("input", list);
