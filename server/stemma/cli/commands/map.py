@@ -7,7 +7,6 @@ import click
 
 from stemma.cli.output import json_option, say
 from stemma.cli.session import open_session
-from stemma.core.atomic import write_atomically
 from stemma.features.map.data import map_json, staleness_of
 from stemma.features.map.diagrams import dot, mermaid
 from stemma.features.map.model import map_of
@@ -55,7 +54,8 @@ def command(
         else:
             text = {"dot": dot, "mermaid": mermaid}.get(form or "", text_tree)(code, top, depth)
     if output:
-        write_atomically(output, f"{text}\n".encode(errors="replace"))
+        output.parent.mkdir(parents=True, exist_ok=True)
+        output.write_bytes(f"{text}\n".encode(errors="replace"))  # It may be a pipe or a device.
         say(f"Wrote {output}", err=True)
     elif form == "html":
         click.echo(text.encode())  # Its policy holds hashes of exactly these bytes.
