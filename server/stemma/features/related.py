@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from math import prod
 from typing import NamedTuple
 
+from stemma.core.errors import StemmaError
 from stemma.core.job import Job
 from stemma.decisions.records.model import Record
 from stemma.features.decisions.model import NOTABLE, Decision, Hop, Node, ranked
@@ -11,6 +12,7 @@ from stemma.features.decisions.neighbours import Neighbours
 from stemma.features.snapshot import Snapshot
 from stemma.syntax.outline import Symbol
 
+_MOST_HOPS = 20
 _WIDEST = 100
 """Each hop multiplies the history to read, so only this many of the strongest ways go on."""
 
@@ -138,6 +140,8 @@ def decision_path(snapshot: Snapshot, start: Node, end: Node, job: Job, hops: in
 def _explore(
     neighbours: Neighbours, target: Node, around: Callable[[Node], Iterable[Hop]], hops: int
 ) -> Related:
+    if hops > _MOST_HOPS:
+        raise StemmaError(f"{hops} hops are too many.", fix=f"Give at most {_MOST_HOPS}.")
     ways: Ways = {target: ()}
     frontier, unexplored = [target], 0
     for _ in range(hops):

@@ -8,14 +8,16 @@ from urllib.parse import unquote
 
 from stemma.core.errors import StemmaError
 from stemma.core.job import Job
+from stemma.core.text import one_line
 from stemma.features.snapshot import Snapshot
-from stemma.syntax.files import FileSet, is_python
+from stemma.syntax.files import MAX_FILE_BYTES, FileSet, TooLarge, is_python
 from stemma.syntax.outline import Symbol, definition_at, outline
 from stemma.syntax.source import Position
 
 _ADDRESS = re.compile(r"ucxl://[^:@/]+:[^:@/]+@(?P<project>[^:@/]+):[^/]+/(?P<rest>.+)")
 _FORMS = "Give PATH::QUALNAME, PATH:LINE, a path, or a dotted or unique name."
 _CHOICES_SHOWN = 10
+_LONGEST_PATH = 4096
 
 
 def find_target(snapshot: Snapshot, text: str, job: Job, cwd: Path | None = None) -> Symbol:
@@ -35,13 +37,15 @@ def find_target(snapshot: Snapshot, text: str, job: Job, cwd: Path | None = None
 
 def workspace_path(files: FileSet, text: str, cwd: Path | None = None) -> str:
     """A file or folder as a path from the root. The root itself is the empty path."""
+    if "\0" in text or len(text) > _LONGEST_PATH:
+        raise StemmaError(f"`{one_line(text, 60)}` cannot be a path.", fix=_FORMS)
     for base in (cwd or files.root, files.root):
-        file = (base / text).resolve()
+        file = Path(os.path.realpath(base / text))
         if file.is_relative_to(files.root):
             path = "/".join(file.relative_to(files.root).parts)
-            if path in files or file.is_dir():
+            if path in files or os.path.isdir(file):
                 return path
-    if ((cwd or files.root) / text).exists():
+    if os.path.exists((cwd or files.root) / text):
         raise StemmaError(
             f"{text} is ignored, excluded or outside the workspace at {files.root}.",
             fix="Check .gitignore and the `exclude` setting, or run Stemma in that file's project.",
@@ -75,6 +79,8 @@ def _python_file(files: FileSet, text: str, cwd: Path | None) -> str:
         return package
     if not is_python(path):
         raise StemmaError(f"{text} is not a Python file or package.", fix=_FORMS)
+    if path in files.disk and files.disk[path][0] > MAX_FILE_BYTES:
+        raise TooLarge(path)
     return path
 
 

@@ -1,5 +1,6 @@
 """Reading what people wrote: each file once, for as long as it stays the same."""
 
+import logging
 import threading
 from collections.abc import Hashable
 from dataclasses import dataclass, field
@@ -15,9 +16,12 @@ from stemma.decisions.records.parse import parse_records
 from stemma.decisions.references.code import Code, FileNotes, notes_of_batch
 from stemma.decisions.references.past import Past
 from stemma.features.snapshot import Snapshot
-from stemma.syntax.files import FileSet
+from stemma.syntax.files import FileSet, TooLarge
+
+log = logging.getLogger(__name__)
 
 _BATCH = 100
+_MAX_RECORD_BYTES = 1024 * 1024
 _NOTES = msgspec.msgpack.Decoder(FileNotes)
 _RECORDS = msgspec.msgpack.Decoder(tuple[Record, ...])
 
@@ -40,6 +44,10 @@ def read_catalog(snapshot: Snapshot, job: Job) -> Catalog:
         state = _state(files, path), place
         if path in known and known[path][0] == state:
             read[path] = known[path]
+            continue
+        if path in files.disk and files.disk[path][0] > _MAX_RECORD_BYTES:
+            log.warning(str(TooLarge(path, _MAX_RECORD_BYTES)))
+            read[path] = state, ()
             continue
         key = f"{files.read(path).digest} {place} {path}"
         if stored := snapshot.cache.get("records", key):

@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from stemma.git.run import GitError, run_git
 
+PATIENCE_SECONDS = 20.0
+"""For git's quickest question, on which everything else waits."""
+
 
 class Repository(NamedTuple):
     top: Path
@@ -54,7 +57,7 @@ def find_repository(folder: Path) -> Repository:
     """The repository around a folder. If there is none, a GitError says why."""
     words = "--show-toplevel", "--show-prefix", "--absolute-git-dir", "--git-common-dir"
     try:
-        output = run_git(folder, "rev-parse", *words)
+        output = run_git(folder, "rev-parse", *words, seconds=PATIENCE_SECONDS)
     except GitError as error:
         if "not a git repository" in error.message:
             raise _no_repository(folder) from None

@@ -27,11 +27,20 @@ _SHOWS_DIFFS = frozenset({"diff", "diff-index", "diff-tree", "log", "show"})
 
 
 class GitError(StemmaError):
-    """Git is missing, or refused."""
+    """Git has no answer for us."""
+
+
+class GitUnusable(GitError):
+    """Git is missing, or does not answer."""
 
 
 def run_git(
-    cwd: Path, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,), globs: bool = False
+    cwd: Path,
+    *args: str,
+    stdin: bytes = b"",
+    ok: Collection[int] = (0,),
+    globs: bool = False,
+    seconds: float | None = None,
 ) -> bytes:
     """The output of one git command. Pass `-z` where it has one, and `--` before paths.
 
@@ -41,7 +50,14 @@ def run_git(
     `blame`): they run the repository's clean filters.
     """
     with start_git(cwd, *args, globs=globs) as process:
-        output, errors = process.communicate(stdin)
+        try:
+            output, errors = process.communicate(stdin, seconds)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            raise GitUnusable(
+                f"Git gave no answer in {seconds:g} s, so Stemma goes on without history.",
+                fix=f"Find out why `git {args[0]}` is slow here, as on a network drive.",
+            ) from None
     if process.returncode not in ok:
         reason = errors.decode(errors="replace").strip() or f"exit status {process.returncode}"
         raise GitError(f"`git {args[0]}` failed: {reason}")
@@ -63,4 +79,4 @@ def start_git(
             stderr=subprocess.PIPE,
         )
     except FileNotFoundError:
-        raise GitError("Git was not found.", fix="Install git and put it on the PATH.") from None
+        raise GitUnusable("Git was not found.", fix="Install git and put it on the PATH.") from None

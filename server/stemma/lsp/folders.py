@@ -7,6 +7,7 @@ from typing import Any
 
 from pygls.lsp.server import LanguageServer
 
+from stemma.features.snapshot import Snapshot
 from stemma.lsp.document import Document, OpenFile
 from stemma.lsp.positions import Units
 from stemma.lsp.progress import Status, progress
@@ -99,6 +100,9 @@ class Folders:
 
     def of(self, document: Document) -> Folder:
         return self._folders[document.snapshot.root]
+
+    def snapshots(self) -> list[Snapshot]:
+        return [folder.workspace.snapshot() for folder in self._folders.values()]
 
     def open_uris(self) -> list[str]:
         return [opened.uri for opened, _ in self._buffers.values()]

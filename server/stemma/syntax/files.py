@@ -5,12 +5,21 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from stemma.core.errors import StemmaError
 from stemma.syntax.source import Source
 
 Stamp = tuple[int, int, int]
 """A file's size, and its times of modification and change: equal stamps, equal content."""
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
+
+
+class TooLarge(StemmaError):
+    def __init__(self, path: str, limit: int = MAX_FILE_BYTES) -> None:
+        super().__init__(
+            f"{path} is larger than {limit >> 20} MB, so Stemma does not read it.",
+            fix="Split it, or add it to the `exclude` setting.",
+        )
 
 
 @dataclass(frozen=True, eq=False)

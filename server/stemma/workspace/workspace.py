@@ -17,11 +17,11 @@ from stemma.core.settings import Settings
 from stemma.decisions.history import History
 from stemma.features.snapshot import Snapshot
 from stemma.git.repository import Repository, find_repository
-from stemma.git.run import GitError
+from stemma.git.run import GitError, GitUnusable
 from stemma.graph.index import GraphIndex
 from stemma.graph.model import CallGraph
 from stemma.store.location import open_cache
-from stemma.syntax.files import FileSet, Stamp
+from stemma.syntax.files import MAX_FILE_BYTES, FileSet, Stamp, TooLarge, is_python
 from stemma.syntax.source import Source
 from stemma.workspace.processes import ProcessWorkers
 from stemma.workspace.scan import scan, stamp_of
@@ -129,17 +129,21 @@ class Workspace:
 
     def _read_disk(self) -> _Disk:
         settings, problems = load_config(self.root, self.editor_settings)
+        try:
+            repository = find_repository(self.root)
+            stamps = scan(self.root, repository, settings.exclude)
+            disk = _Disk(stamps, settings, repository, self._history(repository))
+        except GitError as error:
+            stamps = scan(self.root, None, settings.exclude)
+            disk = _Disk(stamps, settings, None, self._same_as_before(error))
+            problems += (str(error),) if isinstance(error, GitUnusable) else ()
+        oversized = (p for p, (size, _, _) in stamps.items() if size > MAX_FILE_BYTES)
+        problems += tuple(str(TooLarge(path)) for path in oversized if is_python(path))
         for problem in problems:
             if problem not in self._problems_told:
                 self._problems_told.add(problem)
                 log.warning(problem)
-        try:
-            repository = find_repository(self.root)
-            stamps = scan(self.root, repository, settings.exclude)
-            return _Disk(stamps, settings, repository, self._history(repository))
-        except GitError as error:
-            stamps = scan(self.root, None, settings.exclude)
-            return _Disk(stamps, settings, None, self._same_as_before(error))
+        return disk
 
     def _history(self, repository: Repository) -> History | StemmaError:
         head = repository.commit_id("HEAD")

@@ -12,8 +12,17 @@ from stemma.syntax.files import is_python
 
 
 def register(server: Server) -> None:
+    was_on = True  # Until the first look.
+
+    def refresh() -> None:
+        nonlocal was_on
+        is_on = any(snapshot.settings.code_lens for snapshot in server.folders.snapshots())
+        if is_on or was_on:
+            server.threads.spawn(_ask_to_refresh(server))
+        was_on = is_on
+
     server.on_request(lsp.TEXT_DOCUMENT_CODE_LENS, lenses)
-    server.folders.listeners.append(lambda: server.threads.spawn(_ask_to_refresh(server)))
+    server.folders.listeners.append(refresh)
 
 
 async def lenses(server: Server, params: lsp.CodeLensParams) -> list[lsp.CodeLens]:
