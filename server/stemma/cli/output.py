@@ -21,3 +21,8 @@ def say_json(value: Any) -> None:
     import json
 
     click.echo(json.dumps(value, indent=2))
+
+
+def text_or_stdin(_ctx: click.Context, _option: object, text: str | None) -> str | None:
+    """An option's text, or for `-` what is piped in, which no shell history keeps."""
+    return sys.stdin.read() if text == "-" else text

@@ -5,12 +5,14 @@ import os
 import stat
 from pathlib import Path
 
+SCRATCH_FILES = ".stemma-*.tmp"
+
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Create or replace a file. An existing one keeps its permissions."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".stemma-{os.urandom(6).hex()}.tmp")
+    scratch = path.with_name(SCRATCH_FILES.replace("*", os.urandom(6).hex()))
     try:
         with scratch.open("xb") as file:
             with contextlib.suppress(FileNotFoundError):

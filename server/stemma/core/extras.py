@@ -15,6 +15,7 @@ class Extra(NamedTuple):
 EXTRAS = {
     "crosshair": Extra("crosshair", "symbolic execution in `stemma verify`"),
     "cypher": Extra("ladybug", "`stemma query`"),
+    "sealed": Extra("pyrage", "sealed decisions"),
 }
 
 

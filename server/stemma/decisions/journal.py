@@ -7,10 +7,11 @@ object, so line ends and layout don't matter. Kinds are open: a reader picks tho
 import hashlib
 import json
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from stemma.core.atomic import write_atomically
+from stemma.core.atomic import SCRATCH_FILES, write_atomically
 from stemma.core.errors import StemmaError
 from stemma.git.patches import is_ignored
 from stemma.git.repository import Repository
@@ -58,8 +59,15 @@ def append(
     event, text = Event(event_id(content), kind, content), json.dumps(content, indent=2) + "\n"
     with leading(root):
         _read_event(event.path, text)
-        write_atomically(shared_file(root, repository, event.path), text.encode())
+        file = shared_file(root, repository, event.path)
+        for left_over in file.parent.glob(SCRATCH_FILES):  # From a leader that was killed.
+            left_over.unlink()
+        write_atomically(file, text.encode())
     return event
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def event_id(content: Mapping[str, Any]) -> str:

@@ -1,10 +1,8 @@
 """Saying "still true": a person's word, kept in the journal, that texts still fit the code."""
 
-import getpass
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,13 +14,12 @@ from stemma.decisions import journal
 from stemma.decisions.confirmations import KIND, Confirmation, Pin
 from stemma.decisions.records.model import Record
 from stemma.features.check import REFERENCE_RULES, check
-from stemma.features.confirmations import reference_fingerprint
+from stemma.features.confirmations import reference_fingerprint, user_name
 from stemma.features.contexts import Context, behaviour_of, contexts_of, neighbours_of
 from stemma.features.findings import Finding
 from stemma.features.records import catalog, find_record, linked_symbols, require_record
 from stemma.features.snapshot import Snapshot
 from stemma.features.targets import find_target, workspace_path
-from stemma.git.repository import Repository
 from stemma.syntax.files import is_python
 from stemma.syntax.outline import Symbol, definition_at
 from stemma.syntax.source import Position
@@ -36,8 +33,7 @@ class Claim(NamedTuple):
 
 
 def confirm(snapshot: Snapshot, claim: Claim, note: str = "") -> journal.Event:
-    now = datetime.now(UTC).isoformat(timespec="seconds")
-    confirmation = Confirmation(now, user_name(snapshot.repository), claim.pins, note)
+    confirmation = Confirmation(journal.now(), user_name(snapshot.repository), claim.pins, note)
     return journal.append(
         snapshot.root, snapshot.repository, KIND, msgspec.to_builtins(confirmation)
     )
@@ -84,14 +80,6 @@ def claim_at(snapshot: Snapshot, path: str, line: int, job: Job, subject: str = 
         names = ", ".join(context.symbol.name for context in named)
         return Claim(f"{records[-1].id} on {names}", tuple(_pins(snapshot, named, job)))
     return _of_record(snapshot, records[-1], job)
-
-
-def user_name(repository: Repository | None) -> str:
-    author = repository.run("var", "GIT_AUTHOR_IDENT", ok=(0, 128)) if repository else b""
-    try:
-        return author.decode(errors="replace").partition(" <")[0] or getpass.getuser()
-    except (KeyError, OSError, ImportError):
-        return "unknown"
 
 
 def _of_symbol(snapshot: Snapshot, symbol: Symbol, job: Job) -> Claim:

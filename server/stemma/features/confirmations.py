@@ -1,5 +1,6 @@
 """Reading the journal: what people have confirmed, and what that does to confidence."""
 
+import getpass
 from collections.abc import Sequence
 
 from stemma.core.job import Job
@@ -14,6 +15,7 @@ from stemma.features.findings import Finding
 from stemma.features.records import linked_records
 from stemma.features.snapshot import Snapshot
 from stemma.features.written import recency
+from stemma.git.repository import Repository
 from stemma.syntax.files import FileSet
 from stemma.syntax.outline import Symbol
 
@@ -60,6 +62,14 @@ def reference_fingerprint(files: FileSet, finding: Finding) -> str:
     """Of a reference in its line. Whoever rewrites the line is asked again."""
     line = files.read(finding.path).line(finding.span.line)
     return text_fingerprint(f"{finding.rule} {finding.subject} {line}")
+
+
+def user_name(repository: Repository | None) -> str:
+    author = repository.run("var", "GIT_AUTHOR_IDENT", ok=(0, 128)) if repository else b""
+    try:
+        return author.decode(errors="replace").partition(" <")[0] or getpass.getuser()
+    except (KeyError, OSError, ImportError):
+        return "unknown"
 
 
 def _names(lineage: Lineage | None) -> list[Symbol]:

@@ -4,11 +4,12 @@ from pathlib import Path
 
 import click
 
-from stemma.cli.output import json_option, say, say_json
+from stemma.cli.output import json_option, say, say_json, text_or_stdin
 from stemma.cli.session import open_session
 from stemma.core.errors import StemmaError
 from stemma.features.decide import decide
 from stemma.features.records import record_json, require_record
+from stemma.features.sealed import seal_decision
 from stemma.store.lock import leading
 from stemma.syntax.edits import write_edits
 from stemma.workspace.scan import find_root
@@ -17,17 +18,30 @@ from stemma.workspace.scan import find_root
 @click.command()
 @click.argument("title")
 @click.argument("targets", metavar="[TARGET]...", nargs=-1)
-@click.option("--why", default="", help="What led to it.")
+@click.option(
+    "--why", default="", callback=text_or_stdin, help="What led to it; - reads standard input."
+)
 @click.option("--supersedes", metavar="RECORD", help="The id or path of the record it replaces.")
+@click.option("--seal", "roles", metavar="ROLE", multiple=True, help="Let only this role read it.")
 @json_option
 def command(
-    title: str, targets: tuple[str, ...], why: str, supersedes: str | None, as_json: bool
+    title: str,
+    targets: tuple[str, ...],
+    why: str,
+    supersedes: str | None,
+    roles: tuple[str, ...],
+    as_json: bool,
 ) -> None:
     """Record a decision about some code, in the project's own folder and style."""
     if "::" in title and " " not in title:
         raise StemmaError(
             f"{title} is a target, not a title.", fix=f'Run `stemma decide "TITLE" {title}`.'
         )
+    if roles and supersedes:
+        raise click.UsageError("--supersedes would tell everyone of a sealed decision.")
+    if roles:
+        _seal(title, targets, why, roles, as_json)
+        return
     # Locked before the records are read, so that two writers cannot take the same number.
     with leading(find_root(Path.cwd())), open_session() as session:
         snapshot, job = session
@@ -41,3 +55,16 @@ def command(
         say(
             f"Recorded {record.id} in {record.path}" + (f"\n{old.id} is superseded." if old else "")
         )
+
+
+def _seal(
+    title: str, targets: tuple[str, ...], why: str, roles: tuple[str, ...], as_json: bool
+) -> None:
+    with open_session() as session:
+        affects = "\n".join(sorted({str(session.target(target)) for target in targets}))
+        fields = {"title": title, "why": why, "affects": affects}
+        decision, event = seal_decision(session.snapshot, roles, fields, session.job)
+    if as_json:
+        say_json({"id": decision.id, "path": event.path, "roles": list(decision.roles)})
+    else:
+        say(f"Sealed {decision.id} for {', '.join(decision.roles)}. Commit {event.path}")

@@ -21,7 +21,7 @@ _LOG = re.compile(r"(?:^|[-_. ])(?:adrs?|decisions?(?:log)?)(?:[-_. ]|$)", re.IG
 _LABELLED = re.compile(r"adr[-_ ]?\d", re.IGNORECASE)
 _NUMBERED = re.compile(r"\d{3,4}[-_][^\W\d]")
 _NEVER = re.compile(
-    r"(?:^|/)(?:(?:tests?|fixtures|testdata|_?templates?|_build|vendor|third.party|skills"
+    r"(?:^|/)(?:(?:(?:\w+[-_])?tests?|fixtures|testdata|_?templates?|_build|vendor|third.party|skills"
     r"|ISSUE_TEMPLATE|PULL_REQUEST_TEMPLATE)/|[^/]*\{\{)"
 )
 _LOG4BRAINS_FOLDER = re.compile(r"^\s*(?:- )?adrFolder:\s*['\"]?([^'\"#\r\n]+)", re.MULTILINE)

@@ -37,6 +37,7 @@ _TEMPLATE = re.compile(
     r"(?:template|skeleton|(?:short.)?title)(?:[\W\d_]|m?adr|short|long|full|bare|minimal|v\d)*",
     re.IGNORECASE,
 )
+_FIRST_SECTION = re.compile(r"context(?: and problem statement)?", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"[\[{<][^\]}>]*[\]}>]+|.*\b(?:N{3,4}|X{3,4}|YYYY)\b.*")
 _BANNER = re.compile(
     r"[\W_]*(?:(?:note|warning|update)\W+)*(?:this \w+ (?:is|was|has been) )?", re.I
@@ -119,7 +120,10 @@ def _record(
     path: str, source: Source, blocks: Sequence[Block], label: _Label | None, is_entry: bool
 ) -> Record | None:
     heading = next((block for block in blocks if block.kind == "heading"), None)
-    heading = heading if heading and not field_name(heading.text) else None
+    is_title = (
+        heading and not field_name(heading.text) and not _FIRST_SECTION.fullmatch(heading.text)
+    )
+    heading = heading if is_title else None
     fields = fields_of(blocks)
     front = fields["title"].value if "title" in fields and not is_entry else ""
     written = plain(heading.text if heading and (heading.level == 1 or not front) else front)

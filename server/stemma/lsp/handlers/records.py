@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def register(server: Server) -> None:
-    server.providers.hovers.append(hover)
+    server.providers.hovers += [hover, sealed_hover]
     server.providers.actions.append(actions)
     server.on_request(lsp.TEXT_DOCUMENT_DEFINITION, definition)
     server.on_request(lsp.TEXT_DOCUMENT_REFERENCES, references)
@@ -33,6 +33,16 @@ def hover(document: Document, position: Position, job: Job) -> HoverText | None:
         return None
     texts = (record_markdown(document.snapshot, record, job) for record in cited.records)
     return HoverText(cited.span, "\n\n---\n\n".join(texts))
+
+
+def sealed_hover(document: Document, position: Position, job: Job) -> HoverText | None:
+    from stemma.features.sealed import sealed_about, sealed_markdown
+
+    around = definition_at(document.source, position) if is_python(document.path) else None
+    if around is None or not around.name_span.touches(position):
+        return None
+    found = sealed_about(document.snapshot, Symbol(document.path, around.qualname), job)
+    return HoverText(around.name_span, "\n\n".join(map(sealed_markdown, found))) if found else None
 
 
 async def definition(server: Server, params: lsp.DefinitionParams) -> list[lsp.Location] | None:

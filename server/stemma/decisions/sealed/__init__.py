@@ -1,0 +1,1 @@
+"""Decisions that only some roles can read, kept in the journal."""
