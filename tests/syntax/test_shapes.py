@@ -34,6 +34,7 @@ def body(code):
         ("return super(A, self).f()", "return super().f()"),
         ("return set([a, b])", "return {a, b}"),
         ("try: g()\nexcept IOError, e: h(e)", "try: g()\nexcept OSError as error: h(error)"),
+        ("return zip(a, b)", "return zip(a, b, strict=False)"),
         ("return 10L, 0XFF", "return (10, 0xff)"),
         ("print a, b", "print(a, b)"),
     ],

@@ -101,6 +101,8 @@ class Lineage(NamedTuple):
     """If history ends before the origin, why, and what to do about it."""
     behaviour: str = ""
     """Its fingerprint as committed. After a merge, that may be no version's."""
+    digest: str = ""
+    """Of its text as committed."""
 
     @property
     def decisions(self) -> tuple[Version, ...]:

@@ -14,6 +14,7 @@ from stemma.features.related import Related, related
 from stemma.features.snapshot import Snapshot
 from stemma.git.commit import Commit
 from stemma.syntax.outline import Symbol
+from stemma.syntax.pieces import Pieces
 from stemma.syntax.shapes import shape_in
 
 
@@ -67,7 +68,8 @@ def _uncommitted(snapshot: Snapshot, symbol: Symbol, lineage: Lineage | None) ->
         return "It is not committed yet."
     if lineage.symbol != symbol:
         return f"It is committed as {lineage.symbol}."
-    present = shape_in(snapshot.files.read(symbol.path), symbol.qualname)
-    if present and lineage.behaviour and present.behaviour != lineage.behaviour:
+    pieces, name = Pieces(snapshot.files.read(symbol.path)), symbol.qualname
+    is_edited = name in pieces.texts and lineage.digest not in ("", pieces.digest(name))
+    if is_edited and shape_in(pieces, name).behaviour != lineage.behaviour:
         return "Its behaviour has changed since the last commit."
     return None

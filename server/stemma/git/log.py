@@ -6,7 +6,8 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, KeysView
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from stemma.git.commit import Commit, FileChange
@@ -92,7 +93,8 @@ class Log:
         if path not in self._touches:
             packed = self._packed_touches.get(path)
             rows = marshal.loads(packed) if packed else ()
-            self._touches[path] = [Touch(at, path, befores, after) for at, befores, after in rows]
+            last = len(self.ids) - 1
+            self._touches[path] = [Touch(last - age, path, *blobs) for age, *blobs in rows]
         return self._touches[path]
 
     def touching(self, path: str) -> list[str]:
@@ -164,11 +166,7 @@ def read_log(repository: Repository, head: str, known: Log | None = None) -> Log
             raise
         by_id, has_diffs = by_id | _read_records(repository, unread), False
     records = [by_id[commit_id] for commit_id in ids]
-    touches = defaultdict(list)
-    for position, record in enumerate(records):
-        for path, befores, after in _raw_lines(record):
-            touches[path].append((position, befores, after))
-    packed = {repository.path_from_root(p): marshal.dumps(rows) for p, rows in touches.items()}
+    packed = _index(repository, ids, records, known)
     return Log(repository, ids, parents, records, packed, has_diffs)
 
 
@@ -196,6 +194,30 @@ def file_changes(repository: Repository, raw: bytes) -> list[FileChange]:
         FileChange(repository.path_from_root(path), befores[0], after)
         for path, befores, after in _raw_lines(raw)
     ]
+
+
+def _index(
+    repository: Repository, ids: list[str], records: list[bytes], known: Log | None
+) -> dict[str, bytes]:
+    """The touches of each path. They count commits from the oldest, so most outlast a new one."""
+    shared, packed = 0, {}
+    touches: dict[str, list[tuple[object, ...]]] = defaultdict(list)
+    if known:
+        pairs = zip(reversed(ids), reversed(known.ids), strict=False)
+        shared = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+        packed = dict(known._packed_touches)
+        for commit_id in known.ids[: len(known.ids) - shared]:
+            touches.update((change.path, []) for change in known.changes(commit_id))
+    from_root = cache(repository.path_from_root)
+    for position, record in enumerate(records[: len(ids) - shared]):
+        for path, befores, after in _raw_lines(record):
+            touches[from_root(path)].append((len(ids) - 1 - position, befores, after))
+    for file, rows in touches.items():
+        if earlier := packed.pop(file, None):
+            rows += [row for row in marshal.loads(earlier) if row[0] < shared]
+        if rows:
+            packed[file] = marshal.dumps(rows)
+    return packed
 
 
 def _read_records(repository: Repository, ids: Collection[str], *options: str) -> dict[str, bytes]:

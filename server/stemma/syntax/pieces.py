@@ -4,6 +4,7 @@ History holds hundreds of versions of a file that differ in a definition or two.
 many times quicker than parsing it, and then only the pieces that differ need a tree.
 """
 
+import hashlib
 import re
 from functools import cache
 
@@ -42,6 +43,10 @@ class Pieces:
             qualname: b"".join([data[start:end].rstrip() for start, end in ranges])
             for qualname, ranges in self._ranges.items()
         }
+
+    def digest(self, qualname: str) -> str:
+        # A module may have the very text of its only definition.
+        return hashlib.sha256(self.texts[qualname]).hexdigest()[:24] + ("" if qualname else "m")
 
     def members(self, qualname: str) -> list[str]:
         return [name for name in self._ranges if name and name.rpartition(".")[0] == qualname]

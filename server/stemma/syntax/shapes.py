@@ -47,14 +47,9 @@ def fingerprints(source: Source) -> Mapping[str, Shape]:
     return shapes
 
 
-def shape_in(source: Source, qualname: str) -> Shape | None:
+def shape_in(pieces: Pieces, qualname: str) -> Shape:
     """Quicker than `fingerprints` for one definition."""
-    pieces = Pieces(source)
-
-    def shape(name: str) -> Shape:
-        return shape_of(pieces, name, shape)
-
-    return shape(qualname) if qualname in pieces.texts else None
+    return shape_of(pieces, qualname, lambda member: shape_in(pieces, member))
 
 
 def shape_of(pieces: Pieces, qualname: str, member_shape: Callable[[str], Shape]) -> Shape:

@@ -166,6 +166,8 @@ class Tokens:
             return values[1:]
         if name == "super" and (not values or text_of(values[-1]) in ("self", "cls")):
             return ["super"]
+        if name == "zip" and values and text_of(values[-1]) == "strict=False":
+            return self._plain(node, [function, OPEN + arguments.type, *values[:-1], CLOSE])
         if name == "set" and arguments.type == "generator_expression":
             return [OPEN + "set_comprehension", *arguments.children, CLOSE]
         if name == "set" and len(values) == 1 and values[0].type in ("list", "tuple"):

@@ -1,6 +1,5 @@
 """The definitions in old versions of files, read on demand and cached by content."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -142,7 +141,7 @@ class Archive:
 
     def _shape(self, blob: str, qualname: str, digest: str) -> Shape:
         def member_shape(member: str) -> Shape:
-            return self._shape(blob, member, _digest(self.pieces(blob).texts[member], member))
+            return self._shape(blob, member, self.pieces(blob).digest(member))
 
         return self.remembered(
             "shapes", digest, lambda: shape_of(self.pieces(blob), qualname, member_shape)
@@ -150,11 +149,6 @@ class Archive:
 
 
 def _mark(pieces: Pieces | None, qualname: str) -> _Mark:
-    if pieces is None or (text := pieces.texts.get(qualname)) is None:
-        return None
-    return _digest(text, qualname), qualname in pieces.containers
-
-
-def _digest(text: bytes, qualname: str) -> str:
-    # A module may have the very text of its only definition.
-    return hashlib.sha256(text).hexdigest()[:24] + ("" if qualname else "m")
+    if pieces and qualname in pieces.texts:
+        return pieces.digest(qualname), qualname in pieces.containers
+    return None

@@ -89,7 +89,9 @@ def lineages_of(
             lineages[symbol] = Lineage(symbol, (), str(error))
     for symbol, found in trace(archive, pieces).items():
         lineage = assemble(archive, symbol, found, setting.forge, setting.ignored)
-        lineages[symbol] = lineage._replace(behaviour=archive.shape(pieces[symbol]).behaviour)
+        piece = pieces[symbol]
+        behaviour = archive.shape(piece).behaviour
+        lineages[symbol] = lineage._replace(behaviour=behaviour, digest=piece.digest)
     return lineages
 
 

@@ -3,13 +3,15 @@
 import re
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Hashable
-from concurrent.futures import Future, wait
+from concurrent.futures import CancelledError, Future
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from stemma.core.job import Job
+from stemma.core.job import Cancelled, Job
 from stemma.features.snapshot import Snapshot
 from stemma.lsp.document import Document
 from stemma.lsp.providers import HoverText
@@ -26,6 +28,7 @@ T = TypeVar("T")
 _PATIENCE_SECONDS = 0.2
 _FALLBACK_SECONDS = 0.1
 _EXTRAS_SECONDS = 0.02
+_MOST_AT_ONCE = 3
 _WORD = re.compile(rb"[\w\x80-\xff]+")
 _STILL_READING = "Still reading its history. Hover again in a moment."
 _STILL_INDEXING = "Stemma is still indexing the calls. Hover again in a moment."
@@ -50,7 +53,7 @@ class Hovers:
     def __init__(self, threads: Threads) -> None:
         self._threads = threads
         self._lock = threading.Lock()
-        self._running: dict[Hashable, Future[Any]] = {}
+        self._running: dict[Hashable, dict[Hashable, tuple[Future[Any], Job]]] = defaultdict(dict)
         self._read: dict[tuple[Path, str], object] = {}
         """For each file, the history in which it was read ahead."""
         self._waiting: list[Document] = []
@@ -116,13 +119,17 @@ class Hovers:
     def _started(
         self, work: Callable[[Snapshot, Symbol, Job], T], snapshot: Snapshot, symbol: Symbol
     ) -> Future[T]:
-        """Hovering again joins the work that is under way."""
-        key = work, snapshot, symbol
+        """Hovering again joins the work that is under way. Hovering on and on drops the oldest."""
         with self._lock:
-            self._running = {k: future for k, future in self._running.items() if not future.done()}
-            if key not in self._running:
-                self._running[key] = self._threads.start(partial(work, snapshot, symbol), Job())
-            return self._running[key]
+            running = {k: task for k, task in self._running[work].items() if not task[0].done()}
+            if (snapshot, symbol) not in running:
+                job = Job()
+                future = self._threads.start(partial(work, snapshot, symbol), job)
+                running[snapshot, symbol] = future, job
+            if len(running) > _MOST_AT_ONCE:
+                running.pop(next(iter(running)))[1].cancel()
+            self._running[work] = running
+            return running[snapshot, symbol][0]
 
 
 def _ask(snapshot: Snapshot, symbol: Symbol, job: Job) -> "Why":
@@ -139,8 +146,9 @@ def _text_without_history(snapshot: Snapshot, symbol: Symbol, job: Job) -> str:
 
 
 def _by(deadline: float, future: Future[T]) -> T | None:
-    wait([future], max(deadline - time.monotonic(), 0))
-    return future.result() if future.done() and not future.cancelled() else None
+    with suppress(TimeoutError, CancelledError, Cancelled):
+        return future.result(max(deadline - time.monotonic(), 0))
+    return None
 
 
 def _word_at(source: Source, position: Position) -> Span | None:
