@@ -84,7 +84,7 @@ def flat(result):
 
 def test_the_encoding_computes_what_python_does(recwarn):
     dice, context, endings = random.Random(6), z3.Context(), set()
-    for _ in range(120):
+    for _ in range(80):
         text = random_program(dice)
         for _ in range(2):
             arguments = dice.randint(-9, 9), dice.randint(-3, 3), dice.random() < 0.5

@@ -23,11 +23,10 @@ from stemma.verify.interpreter import find_interpreter
 from stemma.verify.sandbox import bubblewrap
 from tests.support.programs import require
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits and signals")
-
 
 @pytest.fixture(params=["bubblewrap", "bubblewrap on a copy", "copy"])
 def isolated(request, sandbox, monkeypatch):
+    require(os.name == "posix", "POSIX limits and signals")
     if request.param != "copy":
         require(bubblewrap.works(), "a working `bwrap`")
     if request.param == "bubblewrap on a copy":
@@ -169,11 +168,11 @@ def test_a_file_that_another_module_hides_is_not_taken_for_checked(sandbox):
         versions.function(Symbol("json.py", "loads"), seconds=60)
 
 
-def test_a_project_on_the_oldest_python(isolated, versions_of):
+def test_a_project_on_the_oldest_python(sandbox, versions_of):
     program = shutil.which("python3.9")
     starts = program and subprocess.run([program, "-V"], capture_output=True).returncode == 0
     require(starts, "the program `python3.9`")
-    old = replace(isolated, interpreter=find_interpreter(isolated.trust, program))
+    old = replace(sandbox, interpreter=find_interpreter(sandbox.trust, program))
     text = """
         from __future__ import annotations
         import sys

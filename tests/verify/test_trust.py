@@ -8,6 +8,7 @@ from stemma.core.errors import StemmaError
 from stemma.core.folders import state_folder
 from stemma.verify.interpreter import find_interpreter
 from stemma.verify.trust import Trust, Untrusted, is_trusted, require_trust
+from tests.support.programs import program
 
 
 def test_trust_is_given_and_taken_for_exactly_one_workspace(project):
@@ -54,7 +55,7 @@ def test_the_projects_environment_comes_before_an_active_one(project, tmp_path, 
 )
 def test_an_unfit_interpreter_is_named_with_the_remedy(project, script, message):
     if script:
-        project.write(f"#- fake\n#!/bin/sh\n{script}\n")
+        project.write(f"#- fake\n#!{program('sh')}\n{script}\n")
         (project.root / "fake").chmod(0o755)
     with pytest.raises(StemmaError, match=message) as failure:
         find_interpreter(Trust(project.root), "fake")

@@ -50,7 +50,7 @@ class Found:
 
     def count(self, row: Row) -> None:
         fit = [outcome for outcome in row.outcomes.values() if outcome.kind != "unfit"]
-        is_compared = len(fit) >= min(2, len(row.outcomes)) and bool(row.fields)
+        is_compared = len(row.outcomes) == 1 or (len(fit) > 1 and bool(row.fields))
         self.tried += 1
         self.unstable.update(row.unstable)
         if is_compared and any(outcome.kind == "returned" for outcome in fit):

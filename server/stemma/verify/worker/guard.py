@@ -46,6 +46,7 @@ class Guard:
     def __init__(self) -> None:
         self._is_on = False
         self._allowed = (ROOT, os.path.join(os.path.realpath(os.environ["HOME"]), ""))
+        sys.dont_write_bytecode = True  # Or importing a library would count as a change.
         sys.addaudithook(self._check)
 
     def __enter__(self) -> None:
