@@ -49,6 +49,8 @@ def test_edits_of_one_expression_are_applied_in_each_order(base, ours, theirs, e
         ("x * 2", "x + 2", "x * 3"),
         ("d.get(k)", "d[k]", "d.get(k, 0)"),
         ("a and b", "a", "a and c"),
+        ("'x>=0.11'", "'x>=0.14,<0.18'", "'x>=0.11,<0.18'"),
+        ("warn(a)", "warn(a, level=2)", "emit(b, c)"),
         ('"%Y-%m-%d"', '"%Y/%m/%d"', '"%d-%m-%Y"'),
     ],
 )

@@ -4,7 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from stemma.resolve.recombine.align import align
 from stemma.resolve.recombine.parts import Child, Part, similarity
-from stemma.resolve.recombine.rivals import are_rival_additions, changes_operator_and_number
+from stemma.resolve.recombine.rivals import (
+    are_rival_additions,
+    are_rival_wordings,
+    changes_operator_and_number,
+)
 
 _FAMILIES = (
     {"list_comprehension", "set_comprehension", "generator_expression"},
@@ -85,8 +89,10 @@ def _child_by_child(base: Part, first: Part, second: Part) -> Part | None:
         raise Clash
     if changes_operator_and_number(base, second, first):
         raise Clash
-    if base.type == "string" and _rewords(base, first) and _rewords(base, second):
+    if base.type == "string" and are_rival_wordings(base, first, second):
         raise Clash
+    if base.type == "call" and not (similarity(base, first) and similarity(base, second)):
+        return None  # Another call took its place.
     try:
         children = list(_merged_children(base, first, second))
     except _Misaligned:
@@ -191,12 +197,6 @@ def _untouched(base: Part, side: Part) -> int:
 
 def _are_kin(one: Part, other: Part) -> bool:
     return one.type == other.type or any({one.type, other.type} <= kin for kin in _FAMILIES)
-
-
-def _rewords(base: Part, side: Part) -> bool:
-    words = [part.text for part in base.parts if part.type == "word"]
-    remaining = iter(part.text for part in side.parts)
-    return not all(word in remaining for word in words)
 
 
 def _said(children: Sequence[Child]) -> list[tuple[str, ...]]:

@@ -16,6 +16,7 @@ _FIXED_BREAK = "\0"
 """Stands for a line end after which no indentation is added, as inside a string."""
 
 _WORDS = re.compile(r"\\(?s:.)|\w+|\{\{|\}\}|(?s:.)")
+_PUNCTUATION = frozenset("()[]{},.:='\" ")
 _TEXTS = ("string_content", "format_specifier")
 _LABELS = {"attribute": "attribute", "keyword_argument": "name"}
 
@@ -57,7 +58,7 @@ class Part:
 
     @cached_property
     def words(self) -> Counter[str]:
-        return Counter(self.tokens)
+        return Counter(token for token in self.tokens if token not in _PUNCTUATION)
 
     @cached_property
     def text(self) -> str:
@@ -150,8 +151,8 @@ def write(part: Part, like: Source) -> Source:
 
 
 def similarity(one: Part, other: Part) -> float:
-    """The share of their tokens that two parts have in common."""
-    return 2 * (one.words & other.words).total() / (len(one.tokens) + len(other.tokens))
+    """The share of their words that two parts have in common."""
+    return 2 * (one.words & other.words).total() / (one.words.total() + other.words.total() or 1)
 
 
 def _indentation(line: str) -> str:

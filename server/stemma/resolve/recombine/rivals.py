@@ -20,6 +20,13 @@ def are_rival_additions(one: Sequence[Part], other: Sequence[Part]) -> bool:
     return shape == other_shape and numbers != other_numbers
 
 
+def are_rival_wordings(base: Part, one: Part, other: Part) -> bool:
+    """Whether both sides reword a string, or bring the same word into it."""
+    common = (one.words - base.words) & (other.words - base.words)
+    is_repeated = any(word.isalnum() for word in common)
+    return is_repeated or (_rewords(base, one) and _rewords(base, other))
+
+
 def changes_operator_and_number(base: Part, one: Part, other: Part) -> bool:
     """A number was chosen for its operator: `* 2`, `+ 2` and `* 3` do not make `+ 3`."""
     if base.type not in ("binary_operator", "comparison_operator"):
@@ -31,6 +38,11 @@ def changes_operator_and_number(base: Part, one: Part, other: Part) -> bool:
         old.type in _NUMBERS and not old.same(new)
         for old, new in zip(base.parts, other.parts, strict=True)
     )
+
+
+def _rewords(base: Part, side: Part) -> bool:
+    remaining = iter(part.text for part in side.parts)
+    return not all(part.text in remaining for part in base.parts if part.type == "word")
 
 
 def _shape(parts: Sequence[Part]) -> tuple[str, list[str]]:
