@@ -29,8 +29,8 @@ def quick(monkeypatch):
 
 @pytest.fixture
 def no_fuzzing(monkeypatch):
-    monkeypatch.setattr("stemma.synthesis.choice.fuzz", lambda *_: None)
-    monkeypatch.setattr("stemma.synthesis.choice._PATCHES_SHOWN", 1)
+    monkeypatch.setattr("stemma.synthesis.fuzzing.Fuzzing._run", lambda _: [])
+    monkeypatch.setattr("stemma.synthesis.choice._SHORTLIST", 1)
 
 
 def fix(project, *words, python=sys.executable, budget=300, cwd="."):

@@ -35,7 +35,7 @@ def sites_in(folder, text, failing, passing=()):
         raw = msgspec.json.encode(found | tracer.findings())
         return msgspec.json.decode(raw, type=Outcome)
 
-    seen = Observations([*map(observe, failing)], [*map(observe, passing)])
+    seen = Observations([*map(observe, failing)], lambda: [*map(observe, passing)])
     clues = Clues(seen.failing, signatures={f.name: f for f in module.functions})
     return [Site(module, statement, clues, seen) for statement in statements]
 
@@ -60,6 +60,9 @@ CASES = [
     ("operator", "1, 2", "a **= b", "a *= b"),
     ("keyword", "[1], 2", "for x in a:\n    break", "for x in a:\n    continue"),
     ("negation", "[], 2", "return a or b", "return not a or b"),
+    ("None test", "0, 2", "return a or b", "return b if a is None else a"),
+    ("extra element", "'box', 2", "return a[-1] == 's'", "return a[-1] in ('s', 'x')"),
+    ("conversion", "(1,), 'x'", "return a + b", "return list(a) + list(b)"),
     ("operand order", "1, 2", "return a - b * 2", "return b * 2 - a"),
     ("grouping", "1, 2", "return a + b * 2", "return (a + b) * 2"),
     ("constant", "1, 2", "return a[1:] if b > 5 else 7", "return a[1:] if b > 5 else 8"),

@@ -3,6 +3,7 @@
 import heapq
 import itertools
 import math
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -15,7 +16,8 @@ from stemma.synthesis.edits.solving import solved_constant
 from stemma.synthesis.localise import Suspect
 from stemma.verify.testing import Splice
 
-_EXPANSIONS_AT_ONCE = 100
+_EXPANSIONS_AT_ONCE = 200
+_CROWDING = 0.4
 
 
 class _Due(NamedTuple):
@@ -34,7 +36,7 @@ class Agenda:
         self._beliefs, self._site_of = beliefs, site_of
         self._order = itertools.count()
         self._heap: list[tuple[float, int, Candidate | _Due]] = []
-        self._taken: set[object] = set()
+        self._taken: set[object] = {()}
         self.edits: list[Edit] = []
         """Those that have been taken."""
         for suspect in suspects:
@@ -62,10 +64,10 @@ class Agenda:
                 taken.append(item)
                 if item.is_fresh or item.patience > 1:
                     break  # One slow one at a time, so that the search can stop in time.
-            elif item.splices not in self._taken:
-                self._taken.add(item.splices)
-                self.edits += item.edits
-                taken.append(item)
+            elif (fine := _trimmed(item)).splices not in self._taken and fine.is_coherent:
+                self._taken.add(fine.splices)
+                self.edits += fine.edits
+                taken.append(fine)
         return taken
 
     def reorder(self) -> None:
@@ -74,11 +76,14 @@ class Agenda:
         heapq.heapify(self._heap)
 
     def _expand(self, suspect: Suspect, family: Family) -> None:
-        for cost, splices in family.propose(self._site_of(suspect)):
-            if kept := trimmed(suspect.module.source, splices):
-                candidate = Candidate((Edit(family.name, family.doubts, suspect, cost, kept),))
-                if candidate.is_coherent:
-                    self.add(candidate)
+        changes = [change for change in family.propose(self._site_of(suspect)) if change.splices]
+        costs = sorted(change.cost for change in changes)
+        for cost, splices in changes:
+            # The more changes a family offers that are as likely, the less likely each is.
+            crowded = suspect._replace(
+                cost=suspect.cost + _CROWDING * math.log(bisect_right(costs, cost))
+            )
+            self.add(Candidate((Edit(family.name, family.doubts, crowded, cost, tuple(splices)),)))
 
     def _cost(self, item: Candidate | _Due) -> float:
         if isinstance(item, _Due):
@@ -94,3 +99,8 @@ class Agenda:
                 item.edits[0].doubts,
             )
         return cost + self._beliefs.surcharge(doubts, suspect.symbol)
+
+
+def _trimmed(candidate: Candidate) -> Candidate:
+    (edit,) = candidate.edits
+    return Candidate((edit._replace(splices=trimmed(edit.suspect.module.source, edit.splices)),))

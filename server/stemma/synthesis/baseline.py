@@ -15,6 +15,8 @@ _QUICK_SECONDS = 0.25
 @dataclass
 class Baseline:
     outcomes: dict[str, Outcome]
+    seconds: float
+    """How long they took by the clock, without those that hang."""
     failing: list[str] = field(default_factory=list)
     """The quickest first, and those that hang last."""
     flaky: list[str] = field(default_factory=list)
@@ -41,8 +43,11 @@ class Baseline:
 
 
 def run_baseline(runner: Runner, job: Job, budget: float) -> Baseline:
-    baseline = Baseline(_run_all(runner, job, budget))
-    outcomes = baseline.outcomes
+    began = time.monotonic()
+    outcomes = _run_all(runner, job, budget)
+    hung = sum(outcome.seconds for outcome in outcomes.values() if outcome.status == "timeout")
+    ended = sum(outcome.seconds for outcome in outcomes.values()) - hung
+    baseline = Baseline(outcomes, (time.monotonic() - began) * ended / max(ended + hung, 1e-9))
     failed = [test for test, outcome in outcomes.items() if outcome.has_failed]
     failed.sort(
         key=lambda test: (outcomes[test].status == "timeout", outcomes[test].seconds > 0.02)

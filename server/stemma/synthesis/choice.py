@@ -1,6 +1,6 @@
 """Choosing the best few among the patches that pass. The first to pass is often overfitted."""
 
-import math
+import contextlib
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -11,16 +11,16 @@ from stemma.core.job import Job
 from stemma.syntax.edits import FileEdit
 from stemma.synthesis.beliefs import Belief, Beliefs
 from stemma.synthesis.finalist import Finalist
-from stemma.synthesis.fuzzing import fuzz
+from stemma.synthesis.fuzzing import Fuzzing
 from stemma.synthesis.problem import Problem
 from stemma.synthesis.vetting import Refuted, Vetter
-from stemma.verify.testing import Outcome
+from stemma.verify.testing import Outcome, OutOfTime
 
 _PATCHES_SHOWN = 3
 _SHORTLIST = 4
 _WORTH_SHOWING = 3.0
 """How much more than the best a patch may cost."""
-_FUZZING_SECONDS = 2.4
+_FUZZING_SECONDS = 2.6
 
 
 class Patch(NamedTuple):
@@ -40,26 +40,31 @@ class Chooser:
     run_seconds: float
     """About how long the named tests take in a fresh process."""
 
-    def choose(self, finalists: list[Finalist], deadline: float) -> Iterator[Patch]:
+    def choose(self, finalists: list[Finalist], deadline: float) -> list[Patch]:
         """The best first, of those that stand every check."""
         waiting = iter(_distinct(finalists))
-        best, shown = math.inf, 0
-        while not shown and (shortlist := self._shortlist(waiting, deadline)):
-            if (spare := deadline - time.monotonic() - 2 * self.run_seconds) > 1:
-                seconds = min(spare / 2, _FUZZING_SECONDS / (1 if len(shortlist) > 1 else 2))
-                fuzz(self.problem, shortlist, self.failures, self.job, seconds)
-            for finalist in sorted(shortlist, key=lambda finalist: finalist.cost):
-                is_late = deadline - time.monotonic() < self.run_seconds
-                is_spare = shown == _PATCHES_SHOWN or finalist.cost > best + _WORTH_SHOWING
-                if shown and (is_late or is_spare):
-                    return
-                candidate = finalist.candidate
-                if self._stands(finalist, self.vetter.in_a_fresh_process(candidate)):
-                    best, shown = min(best, finalist.cost), shown + 1
-                    families = tuple(edit.family for edit in candidate.edits)
-                    yield Patch(
-                        str(candidate), families, candidate.file_edits, (*finalist.evidence,)
-                    )
+        while shortlist := self._shortlist(waiting, deadline):
+            seconds = _FUZZING_SECONDS / (1 if len(shortlist) > 1 else 1.5)
+            seconds = min(seconds, deadline - time.monotonic())
+            with contextlib.closing(
+                Fuzzing(self.problem, shortlist, self.failures, seconds)
+            ) as fuzzing:
+                if confirmed := self._confirmed(shortlist, deadline):
+                    fuzzing.weigh(self.job, deadline)
+            confirmed.sort(key=lambda finalist: finalist.cost)
+            if near := [f for f in confirmed if f.cost <= confirmed[0].cost + _WORTH_SHOWING]:
+                return [_patch(finalist) for finalist in near[:_PATCHES_SHOWN]]
+        return []
+
+    def _confirmed(self, shortlist: list[Finalist], deadline: float) -> list[Finalist]:
+        confirmed: list[Finalist] = []
+        with contextlib.suppress(OutOfTime):
+            for finalist in shortlist:
+                if confirmed and deadline - time.monotonic() < self.run_seconds:
+                    break
+                if self._stands(finalist, self.vetter.in_a_fresh_process(finalist.candidate)):
+                    confirmed.append(finalist)
+        return confirmed
 
     def _shortlist(self, waiting: Iterator[Finalist], deadline: float) -> list[Finalist]:
         """The first few that break no other test. Only the first may take long over that."""
@@ -88,6 +93,12 @@ class Chooser:
             return False
         finalist.evidence[:0] = found
         return True
+
+
+def _patch(finalist: Finalist) -> Patch:
+    candidate = finalist.candidate
+    families = tuple(edit.family for edit in candidate.edits)
+    return Patch(str(candidate), families, candidate.file_edits, tuple(finalist.evidence))
 
 
 def _distinct(finalists: list[Finalist]) -> list[Finalist]:

@@ -1,18 +1,16 @@
-"""Gathering the material for edits: from the failing tests, and from tracing a function."""
+"""Gathering the material for edits from the failing tests."""
 
 import ast
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from stemma.synthesis.baseline import Baseline, trace
+from stemma.synthesis.baseline import Baseline
 from stemma.synthesis.code.kinds import dotted
-from stemma.synthesis.code.module import header_lines, last_line, nodes
-from stemma.synthesis.code.site import Clues, Observations
-from stemma.synthesis.localise import Suspect
+from stemma.synthesis.code.module import last_line, nodes
+from stemma.synthesis.code.site import Clues
 from stemma.synthesis.problem import Problem
-from stemma.verify.testing import Outcome, Runner, Test, Watch
+from stemma.verify.testing import Outcome, Test
 
-_FAILING_OBSERVED, _PASSING_OBSERVED = 4, 12
 _LONGEST_TEST = 2000
 
 
@@ -48,30 +46,6 @@ def describe_failure(problem: Problem, test: Test, outcome: Outcome) -> str:
     function = _function_of(problem, test)
     source = problem.module(test.path).text(function)[:_LONGEST_TEST] if function else ""
     return f"{test.id}: {outcome}\n```python\n{source}\n```"
-
-
-def observe(runner: Runner, baseline: Baseline, suspects: Sequence[Suspect]) -> Observations:
-    """The values at these statements, which are all in one function."""
-    path, reach = suspects[0].module.path, suspects[0].reach
-    if reach is None:
-        return Observations()
-    spans = [header_lines(suspect.statement) for suspect in suspects]
-    watch = Watch((path,), tuple((span[0], span[-1]) for span in spans))
-    failing = [test for test in baseline.telling if baseline.runs(test, path, reach)]
-    passing = [
-        t for t in baseline.passing if t in baseline.coverage and baseline.runs(t, path, reach)
-    ]
-
-    def shared_statements(test: str) -> int:
-        return sum(baseline.runs(test, path, span) for span in spans)
-
-    passing.sort(
-        key=lambda test: (baseline.outcomes[test].seconds > 0.02, -shared_statements(test))
-    )
-    return Observations(
-        [trace(runner, baseline, test, watch) for test in failing[:_FAILING_OBSERVED]],
-        list(runner.run(0.1, passing[:_PASSING_OBSERVED], watch).values()),
-    )
 
 
 def _function_of(problem: Problem, test: Test) -> ast.FunctionDef | ast.AsyncFunctionDef | None:

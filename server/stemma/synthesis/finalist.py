@@ -2,12 +2,14 @@
 
 import ast
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from stemma.synthesis.baseline import Baseline
 from stemma.synthesis.candidate import Candidate
 from stemma.synthesis.code.kinds import dotted
 from stemma.synthesis.code.module import Function, Module, nodes
+from stemma.verify.testing import Outcome
 
 
 @dataclass
@@ -27,11 +29,17 @@ class Finalist:
         self.evidence.append(f"Doubtful: {reason}.")
 
 
-def examined(candidate: Candidate, lines_lost: int) -> Finalist:
+def examined(candidate: Candidate, baseline: Baseline, traced: Mapping[str, Outcome]) -> Finalist:
     """Tests are easily passed by switching code off, which is seldom what its author wants."""
     finalist = Finalist(candidate)
-    if lines_lost > 0:
-        finalist.suspect(1.5, "the tests run fewer lines with it than without")
+    kept = list(_lines_kept(candidate))
+    ran = {t: {k for k in kept if k[1] in baseline.coverage[t].get(k[0], ())} for t in traced}
+    runs = {t: {k for k in kept if k[2] in traced[t].lines.get(k[0], ())} for t in traced}
+    if lost := set().union(*ran.values()).difference(*runs.values()):
+        finalist.suspect(1.5, f"no test reaches line {min(lost)[1]} any more")
+    # A right patch mostly leaves the passing tests on the paths that they took.
+    if passing := [test for test in traced if baseline.outcomes[test].has_passed]:
+        finalist.doubt += sum(ran[test] != runs[test] for test in passing) / len(passing)
     modules = {edit.suspect.module.path: edit.suspect.module for edit in candidate.edits}
     for path, _, after in candidate.file_edits:
         names = {symbol.qualname for symbol in candidate.symbols if symbol.path == path}
@@ -45,6 +53,22 @@ def examined(candidate: Candidate, lines_lost: int) -> Finalist:
             if _unused(before) - _unused(now):  # It uses what its author meant to.
                 finalist.doubt -= 1
     return finalist
+
+
+def _lines_kept(candidate: Candidate) -> Iterator[tuple[str, int, int]]:
+    """The path and the old and new numbers of the untouched lines in the edited functions."""
+    for path, before, after in candidate.file_edits:
+        assert before
+        splices = [splice for splice in candidate.splices if splice.path == path]
+        own = (edit.suspect for edit in candidate.edits if edit.suspect.module.path == path)
+        for line in {line for suspect in own for line in suspect.reach or ()}:
+            start = before.line_starts[line - 1]
+            end = start + len(before.line(line - 1).encode())
+            if not any(s.start < end and start < s.end for s in splices):
+                shift = sum(
+                    len(s.text.encode()) - (s.end - s.start) for s in splices if s.end < end
+                )
+                yield path, line, after.position(end + shift).line + 1
 
 
 def _signs(before: Function, after: Function) -> Iterator[tuple[float, str]]:

@@ -1,66 +1,107 @@
 """Fuzzing the patches that pass the tests against each other and the original."""
 
+import threading
 import time
 from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import Future, wait
 
+from stemma.core.errors import StemmaError
 from stemma.core.job import Job
 from stemma.core.text import counted, one_line
 from stemma.syntax.outline import Symbol
+from stemma.synthesis.code.module import Function
 from stemma.synthesis.finalist import Finalist
+from stemma.synthesis.localise import Suspect
 from stemma.synthesis.problem import Problem
 from stemma.verify.differential import CannotRun, Row, Versions, calls_in_tests
-from stemma.verify.sandbox import ChildDied, ChildTimedOut, Overlay
+from stemma.verify.sandbox import Overlay
 from stemma.verify.testing import Outcome
 
 _ORIGINAL = "original"
 _INPUTS = 40
+_OVERRUN_SECONDS = 1.0
 _CRASH_COST = 2.5
 _DISSENT_COST = 1.0
 _UPHEAVAL_COST = 1.0
 
 
-def fuzz(
-    problem: Problem,
-    finalists: Sequence[Finalist],
-    failures: Mapping[str, Outcome],
-    job: Job,
-    seconds: float,
+class Fuzzing:
+    """Runs the function that the first finalist edits, in every version, on the same new inputs.
+
+    It starts at once, in the background, since it has processes of its own.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        finalists: Sequence[Finalist],
+        failures: Mapping[str, Outcome],
+        seconds: float,
+    ) -> None:
+        self._problem, self._finalists, self._failures = problem, finalists, failures
+        self._deadline = time.monotonic() + seconds
+        self._symbol = _outermost(finalists[0].candidate.edits[0].suspect)
+        self._job = Job()
+        self._rows: Future[list[Row]] = Future()
+        # A daemon, since drawing inputs cannot be interrupted and must not outlast the budget.
+        threading.Thread(target=self._work, daemon=True).start()
+
+    def close(self) -> None:
+        self._job.cancel()
+
+    def weigh(self, job: Job, deadline: float) -> None:
+        """Wait for the result, and add it to each finalist's doubt and evidence."""
+        job.report("Fuzzing the patches against each other")
+        deadline = min(deadline, self._deadline + _OVERRUN_SECONDS)
+        while time.monotonic() < deadline and not wait([self._rows], 0.05).done:
+            job.checkpoint()
+        obstacle, rows = "no generated input gave a result in time", []
+        try:
+            rows = self._rows.result() if self._rows.done() else []
+        except CannotRun as error:
+            obstacle = one_line(error.reason.rstrip("."), 120)
+        except StemmaError as error:
+            obstacle = one_line(error.message.rstrip("."), 120)
+        symptoms = {outcome.error for outcome in self._failures.values()}
+        for number, finalist in enumerate(self._finalists):
+            if not rows:
+                finalist.evidence.append(f"Not fuzzed: {obstacle}.")
+            else:
+                _weigh(finalist, str(number), rows, symptoms, self._symbol)
+
+    def _work(self) -> None:
+        try:
+            self._rows.set_result(self._run())
+        except Exception as error:
+            self._rows.set_exception(error)
+
+    def _run(self) -> list[Row]:
+        def left() -> float:
+            return self._deadline - time.monotonic()
+
+        sandbox, job, symbol = self._problem.sandbox, self._job, self._symbol
+        tests = list(dict.fromkeys(test.partition("::")[0] for test in self._failures))
+        overlays: dict[str, Overlay] = {_ORIGINAL: {}}
+        for number, finalist in enumerate(self._finalists):
+            overlays[str(number)] = {
+                e.path: e.after.encode() for e in finalist.candidate.file_edits
+            }
+        seen = calls_in_tests(sandbox, [symbol], tests, job, left() / 2, overlays["0"])
+        with Versions(sandbox, overlays, job) as versions:
+            function = versions.function(symbol, seen, "0", left())
+            rows = function.run(function.inputs(_INPUTS), left())
+        return [row for row in rows if any(o.kind == "returned" for o in row.outcomes.values())]
+
+
+def _weigh(
+    finalist: Finalist, name: str, rows: Sequence[Row], symptoms: Collection[str], symbol: Symbol
 ) -> None:
-    """Run the function that the first one edits, in every version, on the same new inputs."""
-    job.report("Fuzzing the patches against each other")
-    deadline = time.monotonic() + seconds
-    tests = list(dict.fromkeys(test.partition("::")[0] for test in failures))
-    first = finalists[0].candidate.edits[0].suspect
-    symbol = _outermost(first.module.path, first.symbol.qualname, problem)
-    overlays: dict[str, Overlay] = {_ORIGINAL: {}}
-    overlays |= {
-        str(number): {edit.path: edit.after.encode() for edit in finalist.candidate.file_edits}
-        for number, finalist in enumerate(finalists)
-    }
-    try:
-        seen = calls_in_tests(problem.sandbox, [symbol], tests, job, seconds / 2, overlays["0"])
-        with Versions(problem.sandbox, overlays, job) as versions:
-            function = versions.function(symbol, seen, "0", deadline - time.monotonic())
-            rows = function.run(function.inputs(_INPUTS), deadline - time.monotonic())
-    except CannotRun as error:
-        finalists[0].evidence.append(f"Not fuzzed: {one_line(error.reason.rstrip('.'), 120)}.")
-    except (ChildDied, ChildTimedOut):
-        finalists[0].evidence.append("Not fuzzed: the budget ran out.")
-    else:
-        rows = [row for row in rows if any(o.kind == "returned" for o in row.outcomes.values())]
-        for number, finalist in enumerate(finalists):
-            _weigh(finalist, str(number), rows, {outcome.error for outcome in failures.values()})
-
-
-def _weigh(finalist: Finalist, name: str, rows: Sequence[Row], symptoms: Collection[str]) -> None:
-    if not rows:
-        finalist.evidence.append("Not fuzzed: no generated input gave a result in time.")
-        return
     changed = [row for row in rows if not row.same(name, _ORIGINAL)]
-    finalist.evidence.append(
-        f"Differs from the original on {len(changed)} of {counted(len(rows), 'generated input')}."
-    )
-    finalist.doubt += _UPHEAVAL_COST * len(changed) / len(rows)
+    inputs = f"{counted(len(rows), 'generated input')} to `{symbol.name}`"
+    finalist.evidence.append(f"Differs from the original on {len(changed)} of {inputs}.")
+    # Unless it is the function that the patch edits, no change there is no credit to it.
+    is_its_own = _outermost(finalist.candidate.edits[0].suspect) == symbol
+    finalist.doubt += _UPHEAVAL_COST * (len(changed) / len(rows) if is_its_own else 1)
     if crashes := [row for row in rows if _is_only_its_crash(row, name, symptoms)]:
         finalist.suspect(_CRASH_COST, f"{_example(crashes, name)}, where another patch returns")
     rivals = [other for other in rows[0].outcomes if other not in (name, _ORIGINAL)]
@@ -85,9 +126,8 @@ def _example(rows: Sequence[Row], name: str) -> str:
     return f"`{one_line(str(row.input), 100)}` {one_line(str(row.outcomes[name]), 100)}"
 
 
-def _outermost(path: str, qualname: str, problem: Problem) -> Symbol:
+def _outermost(suspect: Suspect) -> Symbol:
     """A nested function can be called only through the one that holds it."""
-    module = problem.module(path)
-    names = (module.qualname(function) for function in module.functions)
-    around = [name for name in names if f"{qualname}.".startswith(f"{name}.")]
-    return Symbol(path, min(around, key=len, default=qualname))
+    module = suspect.module
+    around = [node for node in module.ancestors(suspect.statement) if isinstance(node, Function)]
+    return Symbol(module.path, module.qualname(around[-1])) if around else suspect.symbol

@@ -82,25 +82,16 @@ class Judge:
         (found,) = self._runner.attempt([self._trial(candidate, tests)._replace(stops_early=False)])
         return dict(zip(tests, found, strict=False))
 
-    def lines_lost(self, candidate: Candidate) -> int:
-        """How many fewer lines of the edited functions its tests run with it than without."""
-        coverage = self._baseline.coverage
-        tests = [t for t in self.plan(candidate) if t in coverage and not self._is_slow(t)]
-        tests = tests[:_TESTS_TRACED]
+    def coverage(self, candidate: Candidate) -> dict[str, Outcome]:
+        """Some of its tests, traced."""
+        known = self._baseline.coverage
+        tests = [t for t in self.plan(candidate) if t in known and not self._is_slow(t)]
         if candidate.is_fresh or not tests:
-            return 0
-        trial = self._trial(replace(candidate, patience=10), tests)._replace(stops_early=False)
-        (outcomes,) = self._runner.attempt([trial._replace(watch=Watch())])
-        lost = 0
-        for suspect in {edit.suspect.owner: edit.suspect for edit in candidate.edits}.values():
-            path, reach = suspect.module.path, suspect.reach or range(0)
-            before = {n for test in tests for n in coverage[test].get(path, ()) if n in reach}
-            after = {n for outcome in outcomes for n in outcome.lines.get(path, ())}
-            grown = range(
-                reach.start, reach.stop + sum(s.text.count("\n") for s in candidate.splices)
-            )
-            lost += len(before) - len(after.intersection(grown))
-        return lost
+            return {}
+        trial = self._trial(replace(candidate, patience=10), tests[:_TESTS_TRACED])
+        watch = Watch(tuple(edit.path for edit in candidate.file_edits))
+        (outcomes,) = self._runner.attempt([trial._replace(watch=watch)])
+        return dict(zip(tests, outcomes, strict=False))
 
     def measure(self, suspect: Suspect, splices: Sequence[Splice]) -> float | None:
         """By how much the first assertion on numbers is off, with these splices."""

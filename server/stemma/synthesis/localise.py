@@ -21,6 +21,7 @@ from stemma.synthesis.problem import Problem
 
 # What each sign takes off a statement's cost.
 _RAISES_HERE, _IN_TRACEBACK, _NAMED_BY_TEST, _UNCOMMITTED, _IN_FOCUS = 1.2, 0.6, 0.8, 2.0, 3.0
+_QUOTED, _SHORTEST_QUOTE = 1.0, 10
 _IN_THE_SAME_FUNCTION = 1.5
 _READERS_FOLLOWED = 40
 
@@ -87,6 +88,7 @@ def _suspects_in(
         count(baseline.passing),
         len(baseline.telling),
     )
+    quoted = _quoted_functions(module, clues)
     changed = problem.changed_lines(path)
     for statement in sorted(failing, key=module.start):
         if (function := module.function_around(statement)) is None:
@@ -103,6 +105,7 @@ def _suspects_in(
             (_RAISES_HERE - _IN_TRACEBACK, any(places & set(f[-1:]) for f in frames), "raises"),
             (_IN_TRACEBACK, any(places & set(f) for f in frames), "in the traceback"),
             (_NAMED_BY_TEST, _is_named(module, function, clues), "named by the test"),
+            (_QUOTED, function in quoted, "quoted by the failure"),
             (_UNCOMMITTED, any(line in changed for _, line in places), "not committed"),
             (_IN_FOCUS, is_focus, "asked about"),
         ):
@@ -113,8 +116,21 @@ def _suspects_in(
 
 
 def _is_named(module: Module, function: Function, clues: Clues) -> bool:
+    """Naming a class names its operators. Its constructor is often mere set-up."""
     *outer, name = module.qualname(function).split(".")
-    return name in clues.names or (name.startswith("__") and not clues.names.isdisjoint(outer))
+    is_operator = name.startswith("__") and name not in ("__init__", "__new__")
+    return name in clues.names or (is_operator and not clues.names.isdisjoint(outer))
+
+
+def _quoted_functions(module: Module, clues: Clues) -> set[Function | None]:
+    """Those with a string that the failure, or the test, has in it."""
+    texts = [text for failure in clues.failures for text in (failure.message, *failure.texts)]
+    said = "\0".join([*texts, *(text for text in clues.literals if isinstance(text, str))])
+    return {
+        module.function_around(node)
+        for node in nodes(module.tree, ast.Constant)
+        if isinstance(node.value, str) and len(node.value) >= _SHORTEST_QUOTE and node.value in said
+    }
 
 
 def _definitions_read(readers: list[Suspect]) -> Iterator[Suspect]:

@@ -65,7 +65,7 @@ def repair(problem: Problem, result: Repair, job: Job, deadline: float, listener
         problem = replace(problem, editable=set(problem.editable) - hosts)
         start_seconds = time.monotonic() - began
         baseline = run_baseline(runner, job, budget)
-        run_seconds = 1.5 * (start_seconds + sum(o.seconds for o in baseline.outcomes.values()))
+        run_seconds = 1.3 * (start_seconds + baseline.seconds)
         _keep_to_the_focus(problem, baseline)
         result.tests_run, result.flaky = len(baseline.outcomes), baseline.flaky
         result.failures = [Failure(runner.tests[t], baseline.outcomes[t]) for t in baseline.failing]
@@ -87,8 +87,7 @@ def repair(problem: Problem, result: Repair, job: Job, deadline: float, listener
             last_moment = runner.deadline - min(budget / 3, 1 + 2 * run_seconds)
             while not (result.patches or search.is_exhausted) and time.monotonic() < last_moment:
                 search.run(last_moment, budget / 4)
-                for patch in chooser.choose(search.take_finalists(), runner.deadline):
-                    result.patches.append(patch)
+                result.patches = chooser.choose(search.take_finalists(), runner.deadline)
             result.is_exhausted = search.is_exhausted
 
 

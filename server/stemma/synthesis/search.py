@@ -1,9 +1,8 @@
 """The counterexample-guided search for candidates that pass the tests."""
 
-import ast
 import math
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,12 +12,12 @@ from stemma.synthesis.agenda import Agenda
 from stemma.synthesis.baseline import Baseline
 from stemma.synthesis.beliefs import ONE_EDIT, Beliefs, FailureClass, classify
 from stemma.synthesis.candidate import Candidate
-from stemma.synthesis.clues import observe
-from stemma.synthesis.code.site import Clues, Observations, Site
+from stemma.synthesis.code.site import Clues
 from stemma.synthesis.finalist import Finalist, examined
 from stemma.synthesis.genetic import Population
 from stemma.synthesis.judge import Judge, Ruling, progress
 from stemma.synthesis.localise import Suspect
+from stemma.synthesis.observing import Observer
 from stemma.synthesis.seeds import Seeds
 from stemma.verify.testing import Runner
 
@@ -42,21 +41,17 @@ class Search:
         job: Job,
         seeds: Seeds | None = None,
     ) -> None:
-        self._runner, self._baseline, self._clues = runner, baseline, clues
+        self._runner, self._baseline = runner, baseline
         self._beliefs, self._job, self._seeds = beliefs, job, seeds
         self.tried: Counter[str] = Counter()
         self._finalists: list[Finalist] = []
         self._judge = Judge(runner, baseline)
         self._population = Population(self._judge, baseline)
-        self._by_owner: dict[ast.AST, list[Suspect]] = defaultdict(list)
-        for suspect in suspects:
-            self._by_owner[suspect.owner].append(suspect)
-        self._observed: dict[ast.AST, Observations] = {}
-        self._sites: dict[ast.AST, Site] = {}
+        self._observer = Observer(runner, baseline, suspects, clues)
         self._round: list[Ruling] = []
         self._children: list[Candidate] = []
         self._presume()
-        self._agenda = Agenda(suspects, beliefs, self._site, self._judge.measure)
+        self._agenda = Agenda(suspects, beliefs, self._observer.site, self._judge.measure)
         self.is_exhausted = False
 
     def run(self, deadline: float, rivals_seconds: float) -> None:
@@ -76,7 +71,7 @@ class Search:
     def _has_looked_enough(self, tried_before: int, since: float, seconds: float) -> bool:
         """The less natural the best finalist is, the longer we look for a rival."""
         best = min(self._finalists, key=lambda finalist: finalist.cost)
-        effort = min(1, best.cost / _UNNATURAL_COST) ** 2
+        effort = min(1, max(0.5, best.cost / _UNNATURAL_COST))
         return (
             self._agenda.next_cost > best.candidate.cost + best.doubt + _RIVALS_COST
             or self.tried.total() - tried_before > effort * _MOST_RIVALS
@@ -94,7 +89,8 @@ class Search:
                 self.tried["combination" if is_bred else family] += 1
             if ruling.test is None:
                 candidate = self._without_spare_edits(candidate)
-                self._finalists.append(examined(candidate, self._judge.lines_lost(candidate)))
+                traced = self._judge.coverage(candidate)
+                self._finalists.append(examined(candidate, self._baseline, traced))
             elif not self._postpone(ruling):
                 if candidate.delay != _UNSHARED_DELAY:
                     self._population.consider(ruling)
@@ -181,7 +177,7 @@ class Search:
         return candidate
 
     def _presume(self) -> None:
-        for suspects in list(self._by_owner.values())[:_FUNCTIONS_BELIEVED]:
+        for suspects in list(self._observer.by_owner.values())[:_FUNCTIONS_BELIEVED]:
             worst = suspects[0]
             evidence = f"Its most suspect line, {worst.statement.lineno}, is {worst.reason}."
             self._beliefs.presume_sound(worst.symbol, worst.cost, evidence)
@@ -189,14 +185,3 @@ class Search:
         firsts = {classify(self._baseline.outcomes[t]): t for t in self._baseline.telling[::-1]}
         for failure, test in firsts.items():
             self._beliefs.revise(failure, f"{test}: {self._baseline.outcomes[test]}")
-
-    def _site(self, suspect: Suspect) -> Site:
-        if suspect.owner not in self._observed:
-            together = self._by_owner[suspect.owner]
-            self._observed[suspect.owner] = observe(self._runner, self._baseline, together)
-        if suspect.statement not in self._sites:
-            seen = self._observed[suspect.owner]
-            self._sites[suspect.statement] = Site(
-                suspect.module, suspect.statement, self._clues, seen
-            )
-        return self._sites[suspect.statement]

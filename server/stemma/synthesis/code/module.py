@@ -5,7 +5,7 @@ import contextlib
 import re
 import warnings
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TypeVar
 
 from stemma.syntax.outline import outline
@@ -20,6 +20,7 @@ class Module:
     def __init__(self, path: str, source: Source) -> None:
         self.path, self.source = path, source
         self.tree = _parse(source)
+        self._qualnames: dict[ast.AST, str] = {}
         self._parents = {
             child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)
         }
@@ -35,8 +36,12 @@ class Module:
         return next((a for a in self.ancestors(node) if isinstance(a, Function)), None)
 
     def qualname(self, node: ast.AST) -> str:
-        chain = [node, *self.ancestors(node)][::-1]
-        return ".".join(n.name for n in chain if isinstance(n, Function | ast.ClassDef))
+        if node not in self._qualnames:
+            chain = [
+                n for n in (node, *self.ancestors(node)) if isinstance(n, Function | ast.ClassDef)
+            ]
+            self._qualnames[node] = ".".join(n.name for n in reversed(chain))
+        return self._qualnames[node]
 
     def start(self, node: Located) -> int:
         return self.source.line_starts[node.lineno - 1] + node.col_offset
@@ -64,7 +69,7 @@ class Module:
 
     def literal(self, value: object) -> str:
         """As the file's author would write it."""
-        text = repr(value)
+        text = repr(value) if self.source.encoding == "utf-8" else ascii(value)
         is_plain = isinstance(value, str) and not re.search("['\"]", value)
         return f'"{text[1:-1]}"' if is_plain and self._prefers_double_quotes else text
 
@@ -105,8 +110,13 @@ class Module:
         return len(re.findall(r'[(\[ ]"', code)) >= len(re.findall(r"[(\[ ]'", code))
 
 
-def nodes(root: ast.AST, kind: type[N]) -> Iterator[N]:
-    return (node for node in ast.walk(root) if isinstance(node, kind))
+def nodes(root: ast.AST, kind: type[N]) -> list[N]:
+    return [node for node in _walk(root) if isinstance(node, kind)]
+
+
+@lru_cache(maxsize=512)
+def _walk(root: ast.AST) -> list[ast.AST]:
+    return list(ast.walk(root))
 
 
 def blocks_in(node: ast.AST) -> list[list[ast.stmt]]:

@@ -1,7 +1,7 @@
 """A suspect statement, with the material that an edit of it may use."""
 
 import ast
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -30,7 +30,11 @@ class Observations:
     """Some failing and some passing tests, traced through one function."""
 
     failing: Sequence[Outcome] = ()
-    passing: Sequence[Outcome] = ()
+    trace_passing: Callable[[], Sequence[Outcome]] = tuple
+
+    @cached_property
+    def passing(self) -> Sequence[Outcome]:
+        return self.trace_passing()
 
     @cached_property
     def members(self) -> dict[str, list[str]]:
@@ -40,7 +44,7 @@ class Observations:
     def values(self) -> dict[str, Value]:
         """The most telling value of each variable: not None, and not empty."""
         found: dict[str, Value] = {}
-        for outcome in (*self.failing, *self.passing):
+        for outcome in self.failing:
             for visit in (visit for visits in outcome.visits.values() for visit in visits):
                 for name, value in visit.variables.items():
                     known = found.get(name)
@@ -91,7 +95,7 @@ class Site:
 
     @cached_property
     def passing_visits(self) -> list[list[Visit]]:
-        return self._visits(self.seen.passing)
+        return self._visits(self.seen.passing) if self.failing_visits else []
 
     @cached_property
     def bound(self) -> list[str]:
@@ -131,7 +135,7 @@ class Site:
     @cached_property
     def mentioned(self) -> frozenset[str]:
         """The dotted names in the function."""
-        return frozenset(map(dotted, ast.walk(self.scope)))
+        return frozenset(map(dotted, nodes(self.scope, ast.expr)))
 
     @property
     def is_in_loop(self) -> bool:

@@ -33,6 +33,7 @@ FAMILIES = (
     Family("initial value", 2, "guards", statements.initialise),
     Family("keyword", 2, "results", operators.other_keyword),
     Family("negation", 2, "results", operators.negation),
+    Family("None test", 2, "results", operators.none_test),
     Family("operand order", 2, "results", operators.other_order),
     Family("constant", 2, "results", constants.other_constant),
     Family("variable", 2, "results", names.other_variable),

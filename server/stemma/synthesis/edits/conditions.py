@@ -73,7 +73,10 @@ def _exits(site: Site) -> Iterator[tuple[float, str]]:
         yield from ((0, "continue"), (0.3, "break"))
     for error in site.clues.expected_errors:
         if is_nameable(site, error):
-            yield 0, f"raise {error}"
+            yield 0.2, f"raise {error}"
+    for known in nodes(function, ast.Raise) if site.clues.expected_errors else ():
+        if known.exc and known.lineno == known.end_lineno and site.can_read(known):
+            yield 0, module.text(known)
     returns = [r for r in nodes(function, ast.Return) if module.function_around(r) is function]
     results = [node.value for node in returns if node.value]
     if not results:

@@ -94,7 +94,7 @@ def _other_strings(site: Site, node: ast.Constant, value: str) -> Changes:
     known = {s for s in (*nearby, *site.clues.literals) if isinstance(s, str) and len(s) < 200}
     likeness = {s: SequenceMatcher(None, value[:200], s).ratio() for s in known - {value}}
     for other in sorted(likeness, key=lambda s: (-likeness[s], len(s), s))[:_LITERALS_TRIED]:
-        yield Change(5.5 - 2.5 * likeness[other], overwrite(module, node, module.literal(other)))
+        yield Change(6 - 2.5 * likeness[other], overwrite(module, node, module.literal(other)))
     for failure in site.clues.failures[:2]:
         for actual, expected in (failure.texts, failure.texts[::-1]) if failure.texts else ():
             if mended := _mended(value, actual, expected):

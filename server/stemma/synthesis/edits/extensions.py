@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from stemma.synthesis.code.kinds import dotted
 from stemma.synthesis.code.module import Function, last_line, parameters
 from stemma.synthesis.code.site import Site
-from stemma.synthesis.edits.writing import Change, Changes, insert_at, overwrite
+from stemma.synthesis.edits.writing import Change, Changes, insert_at, overwrite, replace
 from stemma.verify.testing import Splice, Value
 
 
@@ -37,10 +37,22 @@ def more_elements(site: Site) -> Changes:
                 ops=[ast.In() | ast.NotIn()],
                 comparators=[ast.Tuple() | ast.List() | ast.Set() as options],
             ):
-                seen = [value.literal for value in _values(site, subject)]
+                seen = _literals(site, subject)
                 for literal in list(dict.fromkeys([*seen, *site.clues.literals]))[:8]:
                     cost = 3 if literal in seen else 4.5
                     yield Change(cost, _one_more(site, options, module.literal(literal)))
+            case ast.Compare(
+                left=subject,
+                ops=[ast.Eq() | ast.NotEq() as op],
+                comparators=[ast.Constant() as only],
+            ):
+                test = f"{module.text(subject)} {'in' if isinstance(op, ast.Eq) else 'not in'}"
+                for literal in _literals(site, subject)[:4]:
+                    if type(literal) is type(only.value):
+                        text = f"{test} ({module.text(only)}, {module.literal(literal)})"
+                        yield Change(
+                            3.5 if isinstance(literal, str) else 6, replace(module, node, text)
+                        )
             case ast.List(elts=items) | ast.Tuple(elts=items) if node in site.operands:
                 cost = 5 if items else 3.5
                 for text in (*site.variables(node), *(() if items else ("[]", "0", "1"))):
@@ -110,6 +122,15 @@ def _after(site: Site, last: ast.expr | ast.keyword, text: str) -> list[Splice]:
     before = module.between(module.line_start(last.lineno), module.start(last))
     gap = module.source.newline + before if before.isspace() else " "
     return insert_at(module, module.end(last), f",{gap}{text}")
+
+
+def _literals(site: Site, node: ast.expr) -> list[object]:
+    """What a variable, or the first or last character of one, was in the failing tests."""
+    found: list[object] = [value.literal for value in _values(site, node)]
+    if isinstance(node, ast.Subscript) and (index := ast.unparse(node.slice)) in ("0", "-1"):
+        texts = (value.literal for value in _values(site, node.value))
+        found = [text[int(index)] for text in texts if isinstance(text, str) and text]
+    return list(dict.fromkeys(found))
 
 
 def _values(site: Site, node: ast.expr) -> list[Value]:

@@ -4,6 +4,7 @@ import ast
 import builtins
 from collections.abc import Iterable
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from stemma.synthesis.code.kinds import COLLECTIONS, UNKNOWN, dotted, mismatch
 from stemma.synthesis.code.module import nodes
@@ -62,7 +63,11 @@ def other_name(site: Site) -> Changes:
     for node in site.expressions:
         if isinstance(node, ast.Attribute):
             end = module.end(node)
-            for cost, name in _nearest(site, node.attr, _members(site, node.value)):
+            members = _members(site, node.value)
+            if getattr(module.parent(node), "func", None) is node:
+                kinds = {m: site.kind_of_name(f"{dotted(node.value)}.{m}") for m in members}
+                members = [m for m in members if kinds[m] in ("callable", UNKNOWN)]
+            for cost, name in _nearest(site, node.attr, members):
                 yield Change(cost, [Splice(module.path, end - len(node.attr.encode()), end, name)])
         elif isinstance(node, ast.Name) and node.id not in site.local_names:
             known = [*module.global_names, *_siblings(node.id)]
@@ -98,6 +103,8 @@ def other_expression(site: Site) -> Changes:
                 yield Change(4 + cost / 2, replace(module, node, name))
         for text, other in elsewhere.items():
             cost = mismatch(kind, site.kind(other))
+            if is_target and not isinstance(other, ast.Subscript | ast.Attribute):
+                continue
             if cost is None or own in text or not site.can_read(other, node):
                 continue
             unlike = 0 if type(other) is type(node) else 1.2
@@ -117,9 +124,9 @@ def _nearest(site: Site, name: str, known: Iterable[str]) -> list[tuple[float, s
     siblings = _siblings(name)
     costs = []
     for other in dict.fromkeys(known):
-        cost = 2.2 if other in siblings else 6 - 4.2 * _likeness(name, other)
+        cost = 2.2 if other in siblings else 6.4 - 4.2 * _likeness(name, other)
         cost -= 0.6 * (other in site.clues.names) + 0.3 * (other in site.module.attribute_names)
-        if other != name and cost < 5.3:
+        if other != name and cost < 5.6:
             costs.append((max(cost, 2), other))
     return sorted(costs)[:_NAMES_TRIED]
 
@@ -128,6 +135,7 @@ def _siblings(name: str) -> list[str]:
     return sorted(other for group in _SIBLINGS if name in group for other in group)
 
 
+@lru_cache(maxsize=1 << 14)
 def _likeness(one: str, other: str) -> float:
     return SequenceMatcher(None, one, other).ratio()
 

@@ -64,8 +64,13 @@ def other_operator(site: Site) -> Changes:
     for node in site.expressions:
         if isinstance(node, ast.Compare):
             for left, op in zip([node.left, *node.comparators], node.ops, strict=False):
+                # What was only tested for equality seldom has a meaningful order.
+                is_unordered = isinstance(op, ast.Eq | ast.NotEq) and any(
+                    site.kind(side) not in NUMBERS | {UNKNOWN} for side in (left, *node.comparators)
+                )
                 for text, cost in _alternatives(op).items():
-                    yield Change(cost, replace_operator(module, left, text))
+                    odd = 4 * (is_unordered and text[0] in "<>")
+                    yield Change(cost + odd, replace_operator(module, left, text))
         elif isinstance(node, ast.BinOp) and site.kind(node) not in ("str", "list", "tuple"):
             for text, cost in _alternatives(node.op).items():
                 yield Change(cost, replace_operator(module, node.left, text))
@@ -106,6 +111,29 @@ def negation(site: Site) -> Changes:
             node, ast.Compare | ast.Constant
         ):
             yield Change(2.5, replace(module, node, f"not {operand(module.text(node), Level.NOT)}"))
+
+
+def none_test(site: Site) -> Changes:
+    """Being empty or zero, against being None."""
+    module = site.module
+    for node in site.operands:
+        parent = module.parent(node)
+        is_clause = node in site.conditions or (
+            isinstance(parent, ast.BoolOp) and parent in site.conditions
+        )
+        match node:
+            case ast.Name() | ast.Attribute() if is_clause:
+                text = f"{module.text(node)} is not None"
+            case ast.UnaryOp(op=ast.Not(), operand=ast.Name() | ast.Attribute() as subject):
+                text = f"{module.text(subject)} is None"
+            case ast.Compare(left=subject, ops=[op], comparators=[ast.Constant(value=None)]):
+                text = "not " * isinstance(op, ast.Is | ast.Eq) + module.text(subject)
+            case ast.BoolOp(op=ast.Or(), values=[ast.Name() | ast.Attribute() as subject, other]):
+                name, default = module.text(subject), operand(module.text(other), Level.OR)
+                text = f"{default} if {name} is None else {name}"
+            case _:
+                continue
+        yield Change(2.2, replace(module, node, text))
 
 
 def other_order(site: Site) -> Changes:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from stemma.synthesis.code.kinds import COLLECTIONS, NUMBERS
-from stemma.synthesis.code.module import nodes
+from stemma.synthesis.code.kinds import COLLECTIONS, NUMBERS, dotted
+from stemma.synthesis.code.module import nodes, parameters
 from stemma.synthesis.code.site import Site
 from stemma.synthesis.edits.extensions import is_nameable
 from stemma.verify.testing import Value, Visit
@@ -57,8 +57,10 @@ def telling(site: Site, failing: Runs, passing: Runs, most: int) -> list[Predica
 
 def _predicates(site: Site) -> Iterator[Predicate]:
     here = {name.id for node in site.expressions for name in nodes(node, ast.Name)}
+    inputs = {*(parameters(site.function) if site.function else ())}
+    inputs |= {dotted(node) for node in site.expressions}
     distance = {
-        name: 0 if name in here else 0.4 if name in site.mentioned else 1
+        name: 0 if name in here else 0.4 if name in inputs else 1 if name in site.mentioned else 1.4
         for name in site.bound
         if name not in ("self", "cls") and name in site.seen.values
     }

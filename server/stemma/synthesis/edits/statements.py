@@ -3,9 +3,17 @@
 import ast
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from stemma.synthesis.code.kinds import NUMBERS, mismatch
-from stemma.synthesis.code.module import Function, blocks_in, is_docstring, nodes, stored_names
+from stemma.synthesis.code.module import (
+    Function,
+    Module,
+    blocks_in,
+    is_docstring,
+    nodes,
+    stored_names,
+)
 from stemma.synthesis.code.site import Site
 from stemma.synthesis.edits.writing import (
     Change,
@@ -131,7 +139,7 @@ def _new_statements(site: Site, variables: dict[str, str]) -> Iterator[tuple[flo
         is_short = known.lineno == known.end_lineno and not is_docstring(known)
         if isinstance(known, _SIMPLE) and is_short and site.can_read(known):
             yield 5.3 + abs(known.lineno - site.statement.lineno) / 40, module.text(known)
-    yield from ((5.8, line) for line in _habits_of_the_class(site))
+    yield from ((5.8, line) for line in _habits_of(module, module.parent(scope)))
 
 
 def _starts_blank(site: Site, name: str) -> bool:
@@ -140,11 +148,11 @@ def _starts_blank(site: Site, name: str) -> bool:
     return bool(re.search(blank, code)) and not re.search(rf"\b{name}\.(append|add)\(", code)
 
 
-def _habits_of_the_class(site: Site) -> list[str]:
-    """What other methods do to `self` alone, such as resetting a cache."""
-    owner = site.module.parent(site.scope)
+@lru_cache(maxsize=32)
+def _habits_of(module: Module, owner: ast.AST) -> list[str]:
+    """What the methods of a class do to `self` alone, such as resetting a cache."""
     found = [
-        site.module.text(node)
+        module.text(node)
         for node in (nodes(owner, ast.stmt) if isinstance(owner, ast.ClassDef) else ())
         if isinstance(node, _SIMPLE)
         and node.lineno == node.end_lineno

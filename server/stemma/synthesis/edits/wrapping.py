@@ -1,9 +1,11 @@
 """Edits that put an operation around an expression, or take one away."""
 
 import ast
+import builtins
 from collections.abc import Iterator
 
-from stemma.synthesis.code.kinds import COLLECTIONS, NUMBERS, SEQUENCES, UNKNOWN, mismatch
+from stemma.synthesis.code.kinds import COLLECTIONS, NUMBERS, SEQUENCES, UNKNOWN, dotted, mismatch
+from stemma.synthesis.code.module import header_lines, nodes
 from stemma.synthesis.code.precedence import Level, operand
 from stemma.synthesis.code.site import Site
 from stemma.synthesis.edits.writing import Change, Changes, replace
@@ -56,7 +58,7 @@ def convert(site: Site) -> Changes:
     module = site.module
     for node in _wrappable(site):
         kind = site.kind(node)
-        cost = 3.5 if kind in _CONVERSIONS else 4.5
+        cost = (4.3 if kind in _CONVERSIONS else 5.3) - _raises(site, "TypeError")
         for template in _CONVERSIONS.get(kind, _OTHER_CONVERSIONS):
             yield Change(cost + 0.5 * template.startswith(kind), _wrapped(site, node, template))
         if _was_none(site, module.text(node)) and kind in _DEFAULTS:
@@ -66,16 +68,26 @@ def convert(site: Site) -> Changes:
         match node:
             case ast.List(elts=[item]) | ast.Tuple(elts=[item]) | ast.Set(elts=[item]):
                 yield Change(3, replace(module, node, f"{site.kind(node)}({module.text(item)})"))
+            case ast.BinOp(left=left, right=right) if _raises(site, "TypeError"):
+                for template in ("list({0})", "set({0})", "str({0})"):
+                    yield Change(
+                        5, _wrapped(site, left, template) + _wrapped(site, right, template)
+                    )
+            case ast.Attribute(value=owner, attr=name) if _raises(site, "AttributeError"):
+                text = f"getattr({module.text(owner)}, {module.literal(name)}, None)"
+                yield Change(4, replace(module, node, text))
             case ast.Subscript(value=owner, slice=key) if site.kind(owner) == "dict":
                 text = f"{operand(module.text(owner), Level.ATOM)}.get({module.text(key)})"
                 yield Change(3.5, replace(module, node, text))
 
 
 def wrap(site: Site) -> Changes:
+    habits = _habits(site)
     for node in _wrappable(site):
         kind = site.kind(node)
         for template in _OPERATIONS.get(kind, ()):
             yield Change(4.8 if kind == UNKNOWN else 4.2, _wrapped(site, node, template))
+        yield from (Change(5.2, _wrapped(site, node, template)) for template in habits)
 
 
 def clamp(site: Site) -> Changes:
@@ -131,6 +143,28 @@ def _wrappable(site: Site) -> Iterator[ast.expr]:
 def _wrapped(site: Site, node: ast.expr, template: str) -> list[Splice]:
     text = site.module.text(node)
     return replace(site.module, node, template.format(text, operand(text, Level.ATOM)))
+
+
+def _raises(site: Site, error: str) -> bool:
+    places = {(site.module.path, line) for line in header_lines(site.statement)}
+    return any(f.error == error and places & set(f.frames[-1:]) for f in site.clues.failures)
+
+
+def _habits(site: Site) -> list[str]:
+    """The calls of one argument that the function makes elsewhere, as templates."""
+    found = []
+    for call in nodes(site.scope, ast.Call):
+        is_used = not isinstance(site.module.parent(call), ast.Expr | ast.Raise)
+        name = dotted(call.func)
+        is_simple = len(call.args) == 1 and not call.keywords and not hasattr(builtins, name)
+        if (
+            name
+            and is_used
+            and is_simple
+            and name.partition(".")[0] not in site.local_names - {"self"}
+        ):
+            found.append(f"{name}({{0}})")
+    return list(dict.fromkeys(found))[:4]
 
 
 def _was_none(site: Site, name: str) -> bool:

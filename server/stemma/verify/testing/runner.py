@@ -133,7 +133,7 @@ class Runner:
                 overlay[path] = spliced(self._source(path), own).encode()
             limit = sum(limit for _, limit in trial.steps)
             # An edit may hang the import itself.
-            deadline = min(self.deadline, time.monotonic() + self._start_seconds * 4 + 2)
+            deadline = min(self.deadline, time.monotonic() + self._start_seconds * 5 + 4)
             fresh = Runner(
                 self._sandbox,
                 self._selection,

@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any
 
 import pytest
+from _pytest.assertion import rewrite
 from _pytest.assertion import util as assertions
 from _pytest.runner import runtestprotocol
 
@@ -20,7 +21,7 @@ from .failures import describe_difference, describe_failure
 from .limits import Emit, Limiter, Work, run_forked
 from .places import Places
 from .swap import CannotSwap, Swapper
-from .tracing import Tracer
+from .tracing import Tracer, untraced
 
 
 class Plugin:
@@ -58,6 +59,7 @@ class Plugin:
             {"tests": tests, "errors": self._collection_errors, "forks": self._forks}
         )
         swapper = Swapper(self._places)
+        rewrite._saferepr = untraced(rewrite._saferepr)  # Explaining a failure is no part of it.
         gc.freeze()  # Or a collection in a fork would copy every page.
         for request in self._channel:
             self._serve(request["trials"], request["share"], swapper)

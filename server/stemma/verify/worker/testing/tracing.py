@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import dis
 import sys
 import threading
 from collections import Counter
+from collections.abc import Callable
 from types import CodeType, FrameType
 from typing import Any
 
@@ -13,7 +15,8 @@ from .places import Places
 from .values import Summariser
 
 _VISITS_KEPT = 16
-_INNER_VISITS_KEPT = 2
+_FEW_VISITS = 2
+_MOST_VALUES = 2500
 
 
 class Tracer:
@@ -29,6 +32,8 @@ class Tracer:
         self._visits: dict[int, list[Message]] = {}
         self._counts: Counter[tuple[int, bool]] = Counter()
         self._raised: dict[int, Message] = {}
+        self._is_watched: dict[CodeType, bool] = {}
+        self._values = 0
         self._summariser = Summariser()
         self._has_noted_globals: set[CodeType] = set()
 
@@ -56,7 +61,12 @@ class Tracer:
         if filename not in self._tracers:
             self._tracers[filename] = self._line_tracer(self._places.inside(filename))
         tracer = self._tracers[filename]
-        return self._value_tracer(frame) if tracer and self._statements else tracer
+        if not (tracer and self._statements):
+            return tracer
+        if (code := frame.f_code) not in self._is_watched:
+            lines = (line for _, line in dis.findlinestarts(code))
+            self._is_watched[code] = any(line in self._statements for line in lines)
+        return self._value_tracer(frame) if self._is_watched[code] else None
 
     def _line_tracer(self, path: str | None) -> Any:
         if path is None or (self._paths is not None and path not in self._paths):
@@ -72,7 +82,6 @@ class Tracer:
 
     def _value_tracer(self, called: FrameType) -> Any:
         is_inner = called.f_code.co_name.startswith("<")  # A comprehension or a lambda.
-        most = _INNER_VISITS_KEPT if is_inner else _VISITS_KEPT
         current: int | None = None
         visit: Message = {}
 
@@ -82,6 +91,7 @@ class Tracer:
             if event == "line" and statement != current:
                 visit["next_line"] = frame.f_lineno
                 current, visit = statement, {}
+                most = _VISITS_KEPT if self._values < _MOST_VALUES and not is_inner else _FEW_VISITS
                 if statement and self._counts[statement, is_inner] < most:
                     self._counts[statement, is_inner] += 1
                     visit = self._visit(frame, is_inner)
@@ -99,4 +109,18 @@ class Tracer:
         if frame.f_code not in self._has_noted_globals:
             self._has_noted_globals.add(frame.f_code)
             self._summariser.note_globals(frame)
-        return {"variables": self._summariser.variables(frame), "is_inner": is_inner}
+        variables = self._summariser.variables(frame)
+        self._values += len(variables)
+        return {"variables": variables, "is_inner": is_inner}
+
+
+def untraced(function: Callable[[Any], str]) -> Any:
+    def call(argument: object) -> str:
+        tracer = sys.gettrace()
+        sys.settrace(None)
+        try:
+            return function(argument)
+        finally:
+            sys.settrace(tracer)
+
+    return call
