@@ -5,10 +5,14 @@ from pygls.exceptions import JsonRpcException
 CODE = """
     #- config.py
     def load(silent): return {}
+    class Store:
+        def flush_settings(self): pass
     #- app.py
     from config import load
     def main():
         return load(True), print(1)
+    def stop(unknown):
+        unknown.flush_settings()
 """
 
 
@@ -43,6 +47,7 @@ async def test_hover_on_a_definition_a_call_and_an_unsaved_rename(project, commi
     assert "“A missing variable is normal in tests.”" in text
     assert "Why `load`" in await hover_with(editor, "app.py", "load(True)", "Be quiet")
     assert await editor.hover("app.py", "print") is None
+    assert await editor.hover("app.py", "flush_settings") is None
     assert await editor.hover("config.py", "silent") is None
 
     editor.change("config.py", "def fresh(): pass\ndef load_all(silent): return 2\n")

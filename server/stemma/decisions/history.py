@@ -97,6 +97,10 @@ class History:
             self._find_lineages(wanted, job)
         return {symbol: found for symbol in symbols if (found := self._lineages[symbol])}
 
+    def has_read(self, symbol: Symbol) -> bool:
+        """Whether `lineage` would answer at once."""
+        return symbol in self._lineages
+
     def story(self, commit: Commit, job: Job) -> Story:
         with self.archive(job) as archive:
             return story_of(archive, commit, self._setting.forge)

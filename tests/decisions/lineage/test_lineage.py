@@ -97,6 +97,17 @@ def test_a_copy_or_a_replacement_is_new(project):
     assert project.snapshot().history.fate(Symbol("a.py", "load"), Job()).successor is None
 
 
+def test_an_empty_class_is_renamed_only_if_it_means_the_same(project):
+    for name, meaning in (
+        ("Auth", "Wrong password."),
+        ("Login", "Wrong password."),
+        ("Logic", "A bug."),
+    ):
+        project.commit(name, f"#- a.py\nclass {name}FailedError(Error):\n    '{meaning}'")
+        origin = lineage(project, f"a.py::{name}FailedError").origin
+        assert origin.commit.subject == name.replace("Login", "Auth")
+
+
 def test_a_whole_body_takes_its_past_along_and_a_part_names_its_source(project):
     project.commit("Add", f"#- a.py\n{LOAD}{SAVE}{LOAD.split(':', 1)[1].replace('path', 'p')}")
     wrappers = "def load(path): return read(path)\n" + SAVE + "    check(p)\n"

@@ -61,6 +61,8 @@ def match_score(old: Shape, new: Shape, evidence: Evidence) -> float:
         bonus = 0.15 * is_similar
         if is_telling(old) and is_telling(new):
             needed = (0.45 if is_near else 0.6) - bonus
+        elif old.docstring and new.docstring and not old.prose_pairs & new.prose_pairs:
+            needed = 1  # Two short exceptions, say, differ in nothing but their words.
         elif is_near:
             needed = 0.5 if is_similar else 0.99 if len(new.code_pairs) > _STUB_SIZE else 1
         else:

@@ -1,6 +1,6 @@
 """The hover: the little that a long-time maintainer would tell you first."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from stemma.core.job import Job
 from stemma.core.text import counted
@@ -79,8 +79,8 @@ def _chosen(lineage: Lineage, lines: int) -> tuple[list[Version], list[Version]]
     """The versions to show, newest first, and those of them whose rationale has room too."""
     by_request: dict[str, Version] = {}
     for version in _by_importance(lineage):
-        is_apart = version.reverts or not version.story.merge
-        by_request.setdefault(version.commit.id if is_apart else f"{version.story.merge}+", version)
+        request = None if version.reverts else version.story.merge
+        by_request.setdefault(request or version.commit.id, version)
     shown = list(by_request.values())[:_COMMITS]
     quoted: dict[str, Version] = {}
     for version in sorted(shown, key=lambda version: version.change == "created"):
@@ -95,14 +95,11 @@ def _by_importance(lineage: Lineage) -> Iterator[Version]:
     if lineage.origin:
         yield lineage.origin
     yield from (revert.undone for revert in lineage.reverts[:1])
-    standing: Sequence[Version] = [
-        v for v in lineage.decisions if v.change == "behaviour" and not v.reverted_by
-    ]
-    notable = [version for version in standing if version.weight >= NOTABLE]
-    yield from sorted(notable, key=lambda version: -version.weight)[:1]
-    yield from [version for version in notable if version.reason != Reason.REFACTORING][:1]
-    yield from sorted(notable, key=lambda version: -version.weight)
-    yield from [version for version in standing if version.reason != Reason.REFACTORING][:1]
+    standing = [v for v in lineage.decisions if v.change == "behaviour" and not v.reverted_by]
+    meant = [version for version in standing if version.reason != Reason.REFACTORING]
+    weighty = sorted((v for v in standing if v.weight >= NOTABLE), key=lambda v: -v.weight)
+    latest_weighty = [version for version in meant if version.weight >= NOTABLE][:1]
+    yield from (*weighty[:1], *latest_weighty, *weighty, *meant[:1])
 
 
 def _entry(style: Plain, why: Why, version: Version, is_quoted: bool) -> str:
@@ -116,10 +113,9 @@ def _entry(style: Plain, why: Why, version: Version, is_quoted: bool) -> str:
     elif version.reverts:
         tried = next(r.tried for r in why.lineage.reverts if r.undone is version)
         attempt = style.text(phrases.shortened(tried.story.summary, _SUMMARY))
-        is_own_summary = tried.story.summary[:30] not in version.story.summary
-        summary = (
-            f"{style.strong('Tried and undone:')} {attempt}" + is_own_summary * f" → {summary}"
-        )
+        # The subject of a revert often only repeats what it undoes.
+        sequel = "" if tried.story.summary[:30] in version.story.summary else f" → {summary}"
+        summary = f"{style.strong('Tried and undone:')} {attempt}{sequel}"
     elif version.details:
         summary += f" ({style.text(version.details[0])})"
     facts = dotted(

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from stemma.core.job import Cancelled, Job
 from stemma.features.snapshot import Snapshot
+from stemma.graph.model import CallGraph
 from stemma.lsp.document import Document
 from stemma.lsp.providers import HoverText
 from stemma.lsp.server import Server
@@ -47,6 +48,16 @@ def _defined_at(document: Document, position: Position) -> tuple[Symbol, Span] |
     return None
 
 
+def _surely_called(graph: CallGraph, path: str, position: Position) -> Symbol | None:
+    """The history of a method that merely has the right name would mislead."""
+    for callee in graph.called_at(path, position)[:1]:
+        for edge in graph.callers(callee):
+            is_here = edge.caller.path == path and any(s.touches(position) for s in edge.sites)
+            if is_here and edge.kind != "guess":
+                return callee
+    return None
+
+
 class Hovers:
     """A hover answers in time with what is known, and the reading that it began goes on."""
 
@@ -77,9 +88,9 @@ class Hovers:
             if graph is None:
                 is_call = document.source.data.startswith(b"(", document.source.offset(span.end))
                 return HoverText(span, _STILL_INDEXING) if is_call else None
-            if not (reached := graph.called_at(document.path, position)):
+            if not (reached := _surely_called(graph, document.path, position)):
                 return None
-            symbol = reached[0]
+            symbol = reached
         else:
             return None
         job.checkpoint()
