@@ -69,3 +69,23 @@ def test_a_number_that_was_given_twice_needs_a_path(project):
         find_record(snapshot, "ADR 2", Job())
     assert find_record(snapshot, "docs/adr/0002-tax.md", Job()).title == "Tax"
     assert find_record(snapshot, "ADR-9", Job()) is None
+
+
+def test_history_links_by_former_name_and_by_commit(project):
+    def code(name, rate):
+        return (
+            f"#- tax.py\ndef {name}(amount):\n    total = amount * {rate}\n    return total + 1\n"
+        )
+
+    project.commit("Plan", "#- adr/0001-a.md\n# A\n\n`flat_tax` adds.\n#- adr/0002-b.md\n# B\n")
+    project.commit("Start, as in ADR 2", code("flat_tax", 1))
+    project.commit("Raise", code("flat_tax", 2) + "#- DECISIONS.md\n# Log\n## D-1: Raise\nYes.\n")
+    project.commit("Other", "#- DECISIONS.md\n# Log\n## D-1: Raise\nYes.\n## D-2: Other\nNo.\n")
+    project.commit("Rename", code("tax_on", 2))
+    snapshot, symbol = project.snapshot(), Symbol("tax.py", "tax_on")
+    found = linked_records(snapshot, symbol, Job(), snapshot.history.lineage(symbol, Job()))
+    assert [(link.record.id, link.kind) for link in found] == [
+        ("ADR-0001", "names"),
+        ("D-1", "commit"),
+        ("ADR-0002", "commit"),
+    ]

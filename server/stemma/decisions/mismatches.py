@@ -5,15 +5,15 @@ from collections.abc import Collection
 
 from stemma.syntax.shapes import Shape
 
-_MARKED = re.compile(r"`+[~!.*]*(?:[\w.]+\.)?(\w+)(?:\([^`]*\))?`|\b(\w+_\w+)\b")
-_SPHINX_ENTRY = re.compile(r"^\s*[:@](?:param|arg)\b[^:\n]*?(\w+) ?:", re.MULTILINE)
+_MARKED = re.compile(r"`[~!.*]*(?:[\w.]+\.)?(\w+)(?:\([^`]*\))?`|\b(\w+_\w+)\b")
+_SPHINX_ENTRY = re.compile(r"^[ \t]*[:@](?:param|arg)\b[^:\n]*?(\w+) ?:", re.MULTILINE)
 _LISTED_UNDER_HEADING = re.compile(
     r"^(?P<indent> *)(?:Args|Arguments|Param(?:eter)?s):? *\r?\n(?P<rule> *-{3,}\s*\n)?"
     r"(?P<list>(?:(?P=indent) *\S.*\n)+)",
     re.MULTILINE,
 )
 _ENTRY = re.compile(r"^( *)[-*]* ?`*(\w+)`* ?(?:\([^)\n]*\))? ?[:-]", re.MULTILINE)
-_RAISES = re.compile(r"^\s*(?::raises?\b|Raises:?\s*$)", re.MULTILINE)
+_RAISES = re.compile(r"^[ \t]*(?::raises?\b|Raises:?\s*$)", re.MULTILINE)
 _UNLISTED = frozenset({"self", "cls", "args", "kwargs"})
 
 

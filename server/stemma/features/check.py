@@ -140,7 +140,8 @@ def _report(
     levels: dict[str, Any] = dict(snapshot.settings.check.rules.items())
     wanted = {rule for rule in rules if levels.get(rule) != "off"}
     confirmed = all_confirmations(snapshot, job)
-    notices = [*_history_notices(snapshot, job), *confirmed.problems]
+    reads_history = paths and wanted.difference(CITATION_RULES)
+    notices = [*(_history_notices(snapshot, job) if reads_history else ()), *confirmed.problems]
     # The first commit has no HEAD to compare with, and all of it is new.
     is_first = (
         revision == "HEAD" and snapshot.repository and isinstance(snapshot.history, StemmaError)

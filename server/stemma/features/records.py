@@ -21,6 +21,9 @@ from stemma.features.written import read_catalog, read_code
 from stemma.syntax.outline import Symbol
 from stemma.syntax.source import Source
 
+_LARGEST_COMMIT = 25
+_MOST_RECORDS = 2
+
 
 def catalog(snapshot: Snapshot, job: Job) -> Catalog:
     return snapshot.derived(read_catalog, job)
@@ -114,5 +117,21 @@ def _through_history(snapshot: Snapshot, lineage: Lineage, job: Job) -> Iterator
         if any(mention.kind == "name" and mention.name in former for mention in record.mentions):
             yield Link(record, "names", NAMES_IN_PASSING)
     for version in lineage.decisions:
-        for record in records.cited_in(version.commit.message):
+        cited = records.cited_in(version.commit.message)
+        for record in (*cited, *_added_by(snapshot, version.commit.id, job)):
             yield Link(record, "commit", SAME_COMMIT)
+
+
+def _added_by(snapshot: Snapshot, commit: str, job: Job) -> list[Record]:
+    """The records that a commit wrote, unless it is so large that this says nothing."""
+    history, records = snapshot.require_history(), catalog(snapshot, job)
+    log, found = history.log(job), []
+    for path, before, _ in log.changes(commit) if log.breadth(commit) <= _LARGEST_COMMIT else ():
+        for record in records.in_file(path):
+            if record.is_entry:
+                lines = history.line_commits(path, snapshot.files.read(path), job)
+                is_new = (written := lines[record.span.line]) is not None and written.id == commit
+            else:
+                is_new = before is None
+            found += [record] if is_new else []
+    return found if len(found) <= _MOST_RECORDS else []

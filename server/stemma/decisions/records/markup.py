@@ -17,14 +17,14 @@ _FRONT_MATTER = re.compile(
     r"(?P<above>(?:(?!\#|```|---|===).*\n)*?)(?P<rule>---|\+\+\+)[ \t]*\n"
     r"(?=(?:[ \t]*(?:\#.*)?\n)*[\w-]+ *[:=])(?:.*\n)*?(?:(?P=rule)|\.\.\.)[ \t]*(?:\n|$)"
 )
-_HTML_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _ADORNMENT = re.compile(r"([=\-~^*#+\"'`_.:])\1{2,}\s*")
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)]|#\.)\s")
 _RST_CODE = re.compile(r"\s*\.\. (?:code|code-block|sourcecode|mermaid|uml|graphviz|raw)::")
 _RST_COMMENT = re.compile(r"\s*\.\.(?:\s*$| (?![\w:-]+::|[_\[|]))")
 _ASCIIDOC_HEADING = re.compile(r"(=+) +(.+)")
 _ASCIIDOC_FENCE = re.compile(r"-{4,}|\.{4,}|/{4,}|```")
-_INLINE_LINK = re.compile(r"!?\[([^\]]*)\](?:\([^)]*\)|\[[^\]]*\])|`([^`<]+?)\s*<[^>`]*>`__?")
+_INLINE_LINK = re.compile(r"!?\[([^][]*)\](?:\([^)]*\)|\[[^\]]*\])|`([^`<]+?)\s*<[^>`]*>`__?")
 _INLINE_MARKS = re.compile(r"(?::\w+)+:(?=`)|`+(?:_\b)?|\*{1,3}(?=\S)|(?<=\S)\*{1,3}|</?\w+ ?/?>")
 _UNDERSCORED = re.compile(r"(?<![\w`.])(__?)(?=[^\W_])([^_`]+)\1(?![\w`(])")
 

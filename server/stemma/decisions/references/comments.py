@@ -12,8 +12,8 @@ from stemma.syntax.parse import PYTHON, parse_tolerantly, span_of
 from stemma.syntax.source import Source, Span
 
 _DISABLED_CODE = re.compile(
-    r"^\s*#\s*(?:(?:async )?def \w+\(|class \w+[(:]|from [\w.]+ import |[\w.]+[,(]\s*$"
-    r"|(?:assert |return |[\w.]+ = )?[\w.]+\(.*\),?\s*$)",
+    r"^[ \t]*#[ \t]*(?:(?:async )?def \w+\(|class \w+[(:]|from [\w.]+ import |[\w.]+[,(]\s*$"
+    r"|(?:assert |return |[\w.]+ = )?[\w.]+\(.*[),]\s*$)",
     re.MULTILINE,
 )
 _WORD = re.compile(rb"[\w\x80-\xff]+")

@@ -16,8 +16,10 @@ _PATH = re.compile(
     r"|(?<=`)(?:[\w.-]+/)+[\w-]*(?=`)"
 )
 _NAME = re.compile(r"(?<![\w./\\$%@-])[^\W\d]\w*(?:\.[^\W\d]\w*)*(?![\w/*{<-])|(?<=@)\w+(?=[`(])")
-_CODE_SPAN = re.compile(r"(`+)(?=[^\s`])[^`]+\1(?![`_])")
-_LOOKS_LIKE_CODE = re.compile(r"[^\W_]_+[^\W_]|(?:^|\.)_[^\W_]|[A-Z].*[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
+_CODE_SPAN = re.compile(r"(?<!`)(`+)(?=[^\s`])[^`]+\1(?![`_])")
+_LOOKS_LIKE_CODE = re.compile(
+    r"[^\W_]_+[^\W_]|(?:^|\.)_[^\W_]|[A-Z][^A-Z]*[a-z][A-Z]|[A-Z]{2}[a-z]{2}"
+)
 _TO_A_BRANCH = re.compile(
     r"https?://[^/]+/.+?/(?P<project>[^/]+)/(?:-/)?(?:blob|tree)/(?:main|master|develop|trunk|HEAD)"
     r"/(?P<path>[^#?]*[^#?.,;/]).*"

@@ -12,6 +12,7 @@ from stemma.features.findings import Finding, Rewording
 from stemma.features.snapshot import Snapshot
 from stemma.syntax.source import Span
 
+_ESCAPES = str.maketrans({"[": r"\[", "]": r"\]", "{": "{{", "}": "}}"})
 _LEVELS = {"error": "error", "warning": "warning", "information": "note", "hint": "note"}
 
 
@@ -56,8 +57,8 @@ def _fix(snapshot: Snapshot, path: str, rewording: Rewording) -> dict[str, Any]:
 
 
 def _message(text: str) -> dict[str, str]:
-    # In SARIF's plain text, square brackets would make a link.
-    return {"text": text.replace("[", r"\[").replace("]", r"\]")}
+    # In SARIF's plain text, square brackets would make a link, and braces a placeholder.
+    return {"text": text.translate(_ESCAPES)}
 
 
 def _location(snapshot: Snapshot, path: str, span: Span) -> dict[str, Any]:
