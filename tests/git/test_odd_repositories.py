@@ -65,6 +65,7 @@ def test_the_boundary_of_a_shallow_clone_is_no_origin(project, commits):
     answer, before = why(shallow), shallow.snapshot().history
     assert (answer["origin"], ids(answer)) == (None, commits[:1])
     assert "git fetch --unshallow" in answer["notices"][0]
+    assert "History is cut" in shallow.stemma("decisions", "patterns").stdout
     shallow.git("fetch", "-q", "--unshallow")
     assert (why(shallow)["origin"], why(shallow)["notices"]) == (commits[-1], [])
     assert shallow.snapshot().history is not before

@@ -101,6 +101,10 @@ class History:
         """Whether `lineage` would answer at once."""
         return symbol in self._lineages
 
+    def cuts(self) -> list[str]:
+        """Why lineages that were read so far end before their origins."""
+        return sorted({found.cut for found in list(self._lineages.values()) if found and found.cut})
+
     def story(self, commit: Commit, job: Job) -> Story:
         with self.archive(job) as archive:
             return story_of(archive, commit, self._setting.forge)

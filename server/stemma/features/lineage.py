@@ -27,6 +27,12 @@ def lineage_of(snapshot: Snapshot, symbol: Symbol, job: Job) -> Lineage | None:
     return committed and history.lineage(committed, job)
 
 
+def history_notices(snapshot: Snapshot) -> list[str]:
+    """What an answer that was just given lacks, since history is absent or cut."""
+    history = snapshot.history
+    return history.cuts() if isinstance(history, History) else [str(history)]
+
+
 def read_ahead(snapshot: Snapshot, path: str, job: Job) -> None:
     """Reads the history of a whole file, so that questions about it are answered at once."""
     if isinstance(snapshot.history, History) and is_python(path):

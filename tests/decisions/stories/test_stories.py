@@ -57,6 +57,13 @@ def test_the_body_is_quoted_where_it_says_why(project):
     assert version.confidence == WITH_RATIONALE
 
 
+@pytest.mark.parametrize("last", ["Let load count from two", "Let others count from two"])
+def test_the_list_of_a_squashed_branch_is_quoted_only_where_it_names_the_symbol(project, last):
+    others = [f"Move the {part} to avoid an import cycle" for part in ("cart", "page", "mail")]
+    rationale = changed(project, "\n\n* ".join(["Add a shop", *others, last])).story.rationale
+    assert rationale == ((last, "commit") if "load" in last else None)
+
+
 def test_nothing_is_quoted_that_only_repeats_the_subject(project):
     version = changed(
         project, "Return a bigger number\n\nThis returns a bigger number.\n\nFixes #1"

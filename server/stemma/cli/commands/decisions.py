@@ -14,7 +14,8 @@ from stemma.features.decisions.model import Node
 from stemma.features.decisions.pages import Pages
 from stemma.features.decisions.review import Change, change_since, review
 from stemma.features.decisions.similar import similar
-from stemma.features.decisions.style import Plain
+from stemma.features.decisions.style import Plain, paragraphs
+from stemma.features.lineage import history_notices
 
 _LISTED = 50
 
@@ -40,10 +41,12 @@ def list_decisions(target: str, maker: str | None, as_json: bool) -> None:
         found = survey.decisions_in(session.snapshot, _area(session, target), session.job)
     found = found if maker is None else survey.made_by(found, maker)
     if as_json:
-        say_json({"decisions": [data.decision_json(session.snapshot.files, d) for d in found]})
+        _print(
+            session, {"decisions": [data.decision_json(session.snapshot.files, d) for d in found]}
+        )
     else:
         title = f"Decisions by {maker}" if maker else "Decisions"
-        say(_pages(session).listing(title, found, _LISTED))
+        _print(session, _pages(session).listing(title, found, _LISTED))
 
 
 @command.command()
@@ -93,9 +96,9 @@ def path(start: str, end: str, hops: int, as_json: bool) -> None:
         first, last = _node(session, start), _node(session, end)
         found = ways.decision_path(session.snapshot, first, last, session.job, hops)
     if as_json:
-        say_json(data.path_json(session.snapshot.files, found))
+        _print(session, data.path_json(session.snapshot.files, found))
     else:
-        say(_pages(session).path(found, last))
+        _print(session, _pages(session).path(found, last))
     click.get_current_context().exit(0 if found.ways else 1)
 
 
@@ -107,9 +110,9 @@ def similar_code(target: str, as_json: bool) -> None:
     with open_session() as session:
         found = similar(session.snapshot, symbol := session.target(target), session.job)
     if as_json:
-        say_json(data.similar_json(session.snapshot.files, found))
+        _print(session, data.similar_json(session.snapshot.files, found))
     else:
-        say(_pages(session).similar(symbol, found))
+        _print(session, _pages(session).similar(symbol, found))
 
 
 @command.command()
@@ -120,9 +123,9 @@ def patterns(target: str, as_json: bool) -> None:
     with open_session() as session:
         decisions = survey.decisions_in(session.snapshot, _area(session, target), session.job)
     if as_json:
-        say_json(data.patterns_json(survey.patterns(decisions)))
+        _print(session, data.patterns_json(survey.patterns(decisions)))
     else:
-        say(_pages(session).patterns(survey.patterns(decisions)))
+        _print(session, _pages(session).patterns(survey.patterns(decisions)))
 
 
 @command.command()
@@ -144,9 +147,9 @@ def reviewers(targets: tuple[str, ...], since: str | None, as_json: bool) -> Non
             change = change_since(snapshot, since or "HEAD", job)
         found = review(snapshot, change, job)
     if as_json:
-        say_json(data.review_json(snapshot.files, found))
+        _print(session, data.review_json(snapshot.files, found))
     elif found.symbols:
-        say(_pages(session).review(found))
+        _print(session, _pages(session).review(found))
     else:
         say(f"No behaviour has changed since {since or 'HEAD'}. Name a target, or give --since.")
 
@@ -157,9 +160,9 @@ def _show(walk: ways.Walk, target: str, hops: int, as_json: bool) -> None:
     if not found.decisions:
         session.snapshot.require_history()
     if as_json:
-        say_json(data.related_json(session.snapshot.files, found))
+        _print(session, data.related_json(session.snapshot.files, found))
     else:
-        say(_pages(session).walk(walk, found))
+        _print(session, _pages(session).walk(walk, found))
 
 
 def _node(session: Session, target: str) -> Node:
@@ -172,3 +175,11 @@ def _area(session: Session, target: str) -> Node | str:
 
 def _pages(session: Session) -> Pages:
     return Pages(Plain(), session.snapshot.files)
+
+
+def _print(session: Session, answer: data.Json | str) -> None:
+    notices = history_notices(session.snapshot)
+    if isinstance(answer, str):
+        say(paragraphs(answer, *notices))
+    else:
+        say_json(answer | {"notices": notices})

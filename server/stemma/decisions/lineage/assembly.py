@@ -42,7 +42,7 @@ def assemble(
         if change == "behaviour" and commit.id in ignored:
             change = "moved" if step.former else "cosmetic"
         if change in ("created", "behaviour"):
-            story = story_of(archive, commit, forge, [step.symbol.name, *step.names])
+            story = story_of(archive, commit, forge, step.symbol.name, step.names)
         else:
             story = brief_story(commit, forge)
         version = Version(

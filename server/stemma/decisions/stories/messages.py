@@ -25,7 +25,8 @@ _BOOKKEEPING = re.compile(
     re.IGNORECASE,
 )
 _END_OF_PROSE = re.compile(r"^(?:--HG--|-{3,}|(?:# )?Conflicts:)\s*$", re.MULTILINE)
-_LEADING_NOISE = re.compile(r"^\s*(?:\[svn r\d+\]\s*)?(?:[-*]\s+)?")
+_LEADING_NOISE = re.compile(r"^\s*(?:\[svn r\d+\]\s*)?(?:[-*]\s+|feat!?:\s+)?")
+_ITEM = "*"
 _NARROWEST_WRAP = 64
 _BULLET = re.compile(r"\s{0,3}[-*+]\s+")
 _TICKET = rf"(?:(?:this|fix(?:e[sd])?|close[sd]?|refs?|see|issue|resolves)\b:?\s*)*{_NUMBER}"
@@ -46,6 +47,8 @@ class Message(NamedTuple):
     summary: str
     paragraphs: tuple[str, ...]
     """Each on one line. An item of a list is a paragraph."""
+    items: frozenset[str]
+    """The paragraphs that are items of a list."""
     trailers: Mapping[str, str]
     """By lower-case key."""
 
@@ -64,14 +67,15 @@ def read_message(text: str) -> Message:
         elif not line.strip() or _BOOKKEEPING.match(line) or _is_only_links(line, blocks[-1][1]):
             blocks.append((None, []))
         elif bullet := _BULLET.match(line):
-            blocks.append((None, [line[bullet.end() :]]))
+            blocks.append((_ITEM, [line[bullet.end() :]]))
         else:
             blocks[-1][1].append(line)
     joined = [(key, _unwrapped(block)) for key, block in blocks if block]
     return Message(
         summary=summary,
-        paragraphs=tuple(paragraph for key, paragraph in joined if key is None),
-        trailers={key: value for key, value in joined if key},
+        paragraphs=tuple(paragraph for key, paragraph in joined if key in (None, _ITEM)),
+        items=frozenset(paragraph for key, paragraph in joined if key == _ITEM),
+        trailers={key: value for key, value in joined if key and key != _ITEM},
     )
 
 

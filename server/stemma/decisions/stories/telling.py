@@ -42,29 +42,33 @@ Words = frozenset[str]
 
 
 def story_of(
-    archive: Archive, commit: Commit, forge: Forge | None, names: Collection[str] = ()
+    archive: Archive,
+    commit: Commit,
+    forge: Forge | None,
+    name: str = "",
+    names: Collection[str] = (),
 ) -> Story:
-    """Of several passages it quotes the one that speaks of the names."""
+    """Of several passages it quotes the one about a definition, or the names in it."""
     message = read_message(commit.message)
     merge, branch = _pull_request(archive, commit)
     request = _request_message(merge or commit)
     summary = message.summary
     if request and (not merge or not _words(summary)):
         summary = request.summary
-    topic = _words(" ".join(names))
+    topic = _words(" ".join([name, *names]))
     entry = _entry(archive, commit, branch, _words(summary), topic)
     entry_text = without_tickets(without_markup(entry.text))
     stated = message.trailers.get("rationale")
     if not stated and not stated_reason(message):
         stated = message.trailers.get("reason")
-    request_texts = [*request.paragraphs] if request else []
+    request_texts = _paragraphs(request, name) if request else []
     if request and len(branch) <= _SHORT_BRANCH:
         request_texts.append(request.summary)
     quotes = [
         Rationale(stated or "", "trailer"),
-        Rationale(_passage(message.paragraphs, summary, topic), "commit"),
-        Rationale(_passage([entry_text], summary, topic), "changelog"),
-        Rationale(_passage(request_texts, summary, topic), "merge"),
+        Rationale(_passage(_paragraphs(message, name), summary, name, topic), "commit"),
+        Rationale(_passage([entry_text], summary, name, topic), "changelog"),
+        Rationale(_passage(request_texts, summary, name, topic), "merge"),
     ]
     cited = [commit.message, merge.message if merge else "", entry.text]
     return Story(
@@ -143,15 +147,29 @@ def _entry(
     return Entry("", "")
 
 
-def _passage(paragraphs: Sequence[str], summary: str, topic: Words) -> str:
+def _paragraphs(message: Message, name: str) -> list[str]:
+    """A long list, as a squashed branch leaves, is about other code unless it names this."""
+    is_long = len(message.items) > _SHORT_BRANCH
+    return [
+        p for p in message.paragraphs if not (is_long and p in message.items) or _names(p, name)
+    ]
+
+
+def _passage(paragraphs: Sequence[str], summary: str, name: str, topic: Words) -> str:
     """The paragraph that best says why, among those that say more than the summary."""
     known = _words(summary)
+    telling = [p for p in paragraphs if len(_words(p) - known) >= 3 and _is_prose(p)]
 
     def merit(paragraph: str) -> int:
-        return 2 * bool(_EXPLAINS.search(paragraph)) + min(len(_words(paragraph) & topic), 2)
+        # Further down, a long message explains its details.
+        explains = paragraph in telling[:2] and bool(_EXPLAINS.search(paragraph))
+        return 3 * _names(paragraph, name) + 2 * explains + (len(_words(paragraph) & topic) >= 2)
 
-    telling = [p for p in paragraphs if len(_words(p) - known) >= 3 and _is_prose(p)]
     return max(telling, key=merit, default="")
+
+
+def _names(paragraph: str, name: str) -> bool:
+    return len(name) > 3 and name in re.findall(r"\w+", paragraph)
 
 
 def _is_prose(paragraph: str) -> bool:

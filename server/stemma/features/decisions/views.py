@@ -9,8 +9,8 @@ from stemma.features.decisions import survey
 from stemma.features.decisions.pages import Pages
 from stemma.features.decisions.review import Change, review
 from stemma.features.decisions.similar import is_nested, similar
-from stemma.features.decisions.style import Markdown
-from stemma.features.lineage import lineage_of, symbols_in
+from stemma.features.decisions.style import Markdown, paragraphs
+from stemma.features.lineage import history_notices, lineage_of, symbols_in
 from stemma.features.snapshot import Snapshot
 from stemma.features.why import why
 from stemma.syntax.outline import Symbol
@@ -21,11 +21,18 @@ def page(
 ) -> str:
     """`argument` is one of the view's `choices`, or for "why" a revision or a date."""
     style = Markdown(snapshot.root)
-    pages, file = Pages(style, snapshot.files), Symbol(symbol.path)
+    if view in ("why", "past"):
+        answer = why(snapshot, symbol, job, hops or 0, argument)
+        return Pages(style, answer.snapshot.files).why(answer)
+    text = _query_page(snapshot, symbol, view, argument, hops, job)
+    return paragraphs(text, *map(style.text, history_notices(snapshot)))
+
+
+def _query_page(
+    snapshot: Snapshot, symbol: Symbol, view: str, argument: str | None, hops: int | None, job: Job
+) -> str:
+    pages, file = Pages(Markdown(snapshot.root), snapshot.files), Symbol(symbol.path)
     match view:
-        case "why" | "past":
-            answer = why(snapshot, symbol, job, hops or 0, argument)
-            return Pages(style, answer.snapshot.files).why(answer)
         case "path":
             end = survey.find_node(snapshot, argument or "", job)
             return pages.path(related.decision_path(snapshot, symbol, end, job), end)

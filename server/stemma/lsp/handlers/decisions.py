@@ -61,10 +61,12 @@ def why_query(call: Call, job: Job) -> dict[str, Any]:
 
 def related_query(call: Call, job: Job) -> dict[str, Any]:
     from stemma.features.decisions.data import related_json
+    from stemma.features.lineage import history_notices
     from stemma.features.related import related
 
     snapshot = call.document.snapshot
-    return related_json(snapshot.files, related(snapshot, _symbol(call, job), job, _hops(call, 1)))
+    found = related(snapshot, _symbol(call, job), job, _hops(call, 1))
+    return related_json(snapshot.files, found) | {"notices": history_notices(snapshot)}
 
 
 async def show_why(server: Server, call: Call) -> None:
