@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from stemma.synthesis.models import ModelError, ScriptedModel
-from tests.support.programs import program
+from tests.support.programs import program, require
 
 CLAMP = """
     #- src/shop/__init__.py
@@ -24,7 +24,7 @@ CLAMP = """
 @pytest.fixture(autouse=True)
 def quick(monkeypatch):
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-    monkeypatch.setattr("stemma.synthesis.search._MOST_RIVALS", 60)
+    monkeypatch.setattr("stemma.synthesis.search._MOST_RIVALS", 40)
 
 
 @pytest.fixture
@@ -73,7 +73,12 @@ def test_an_editable_install_is_patched_and_the_patch_undone(project, tmp_path, 
 
 def test_a_project_on_the_oldest_python(project, no_fuzzing):
     project.write(CLAMP)
-    report = json.loads(fix(project, "--json", python=program("python3.9")).stdout)
+    python = program("python3.9")
+    has_pytest = (
+        subprocess.run([python, "-c", "import pytest"], capture_output=True).returncode == 0
+    )
+    require(has_pytest, "pytest for `python3.9`")
+    report = json.loads(fix(project, "--json", python=python).stdout)
     assert added(report) == ["return min(amount, most)"]
     assert report["sandbox"].startswith("Python 3.9")
 
@@ -120,6 +125,27 @@ def test_a_patch_that_breaks_a_test_elsewhere_is_given_up(project, no_fuzzing):
     (belief,) = project.stemma_json("log", "--belief", "count >= 10")["beliefs"]
     assert belief["turns"][-1]["failure"] == "overfit"
     assert "test_old.py::test_a_fraction" in belief["turns"][-1]["evidence"]
+
+
+def test_tests_that_depend_on_their_order_are_kept_in_it(project, no_fuzzing):
+    project.write("""
+        #- shop.py
+        def last(items):
+            return items[0]
+        #- test_shop.py
+        from shop import last
+
+        ITEMS = [1]
+
+        def test_one():
+            assert last(ITEMS) == 1
+            ITEMS.extend([2, 3])
+
+        def test_more():
+            assert last(ITEMS) == len(ITEMS)
+    """)
+    report = json.loads(fix(project, "--json").stdout)
+    assert (added(report), report["flaky"]) == (["return items[-1]"], [])
 
 
 def test_a_model_is_announced_told_of_its_mistake_and_trimmed(project, monkeypatch, no_fuzzing):

@@ -1,7 +1,9 @@
 import sys
+from pathlib import Path
 
 import pytest
 from lsprotocol import types as lsp
+from pygls.uris import to_fs_path
 
 SHOP = """
     #- shop.py
@@ -30,17 +32,25 @@ async def start(project, editor, archive=SHOP):
     await editor.open("shop.py")
 
 
-async def test_a_patch_is_shown_then_applied_then_undone(project, editor):
+async def test_failures_and_a_patch_are_shown_then_it_is_applied_then_undone(project, editor):
     await start(project, editor)
-    editor.answers = ["Run once", "Apply 1"]
     original = editor.buffers["shop.py"]
+    editor.answers = ["Run once", "Apply 1"]
+    await editor.open("test_shop.py")
+    await editor.run((await editor.actions("shop.py", "ships_free"))["Synthesize a patch"])
 
+    (failure,) = await editor.diagnostics("test_shop.py")
+    assert failure.code == "failing-test"
+    assert editor.text_in("test_shop.py", failure.range) == "test_at_the_limit"
     action = (await editor.actions("test_shop.py", "test_at_the_limit"))["Synthesize a patch"]
-    page = await editor.page(action)
-    assert "+    return total >= 50  # Inclusive." in page
-    assert "Breaks none of 1 other test." in page
+    assert action.kind == lsp.CodeActionKind.QuickFix
+
     await editor.until(lambda: editor.buffers["shop.py"] != original)
     assert editor.buffers["shop.py"] == original.replace(">", ">=")
+    (shown,) = editor.client.shown_documents
+    page = Path(to_fs_path(shown.uri)).read_text(encoding="utf-8")
+    assert "+    return total >= 50  # Inclusive." in page
+    assert "Passes 1 test that failed and 1 that passed" in page
     await editor.diagnostics("test_shop.py", until=lambda found: not found)
 
     async def undo():
@@ -50,27 +60,13 @@ async def test_a_patch_is_shown_then_applied_then_undone(project, editor):
     assert editor.buffers["shop.py"] == original
 
 
-async def test_on_a_function_failures_become_diagnostics_and_cancel_changes_nothing(
-    project, editor
-):
-    await start(project, editor)
-    editor.answers = ["Run once", "Cancel"]
-    await editor.run((await editor.actions("shop.py", "ships_free"))["Synthesize a patch"])
-
-    (failure,) = await editor.diagnostics("test_shop.py")
-    assert failure.code == "failing-test"
-    assert editor.text_in("test_shop.py", failure.range) == "test_at_the_limit"
-    await editor.until(lambda: len(editor.questions) == 2)
-    assert editor.buffers["shop.py"] == project.read("shop.py")
-    action = (await editor.actions("test_shop.py", "test_at_the_limit"))["Synthesize a patch"]
-    assert action.kind == lsp.CodeActionKind.QuickFix
-
-
-async def test_a_search_reports_progress_and_can_be_cancelled(project, editor):
-    await start(project, editor, SHOP.replace("assert ships_free(50)", "assert not ships_free"))
-    project.write("#- conftest.py\nimport time\ntime.sleep(60)\n")
-    editor.answers = ["Run once"]
-    await editor.run((await editor.actions("test_shop.py", "test_at"))["Synthesize a patch"])
+async def test_a_search_needs_trust_reports_progress_and_can_be_cancelled(project, editor):
+    await start(project, editor, SHOP + "    #- conftest.py\n    import time\n    time.sleep(60)\n")
+    editor.answers = ["Cancel", "Run once"]
+    action = (await editor.actions("test_shop.py", "test_at"))["Synthesize a patch"]
+    await editor.run(action)
+    await editor.until(lambda: editor.messages)
+    await editor.run(action)
 
     reports = editor.client.progress_reports
 
@@ -80,14 +76,6 @@ async def test_a_search_reports_progress_and_can_be_cancelled(project, editor):
     token = await editor.until(ours)
     editor.client.window_work_done_progress_cancel(lsp.WorkDoneProgressCancelParams(token))
     await editor.until(lambda: reports[token][-1].kind == "end")
-    assert len(editor.questions) == 1
-    assert not editor.client.shown_documents and not editor.messages
-
-
-async def test_nothing_runs_without_trust(project, editor):
-    await start(project, editor)
-    editor.answers = ["Cancel"]
-    await editor.run((await editor.actions("test_shop.py", "test_at"))["Synthesize a patch"])
-    await editor.until(lambda: editor.messages)
-    assert "Nothing was run" in editor.messages[0]
+    assert [message[:15] for message in editor.messages] == ["Nothing was run"]
+    assert not editor.client.shown_documents
     assert "Synthesize a patch" not in await editor.actions("shop.py", "return")

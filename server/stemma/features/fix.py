@@ -8,6 +8,7 @@ from concurrent.futures import wait
 from functools import partial
 from typing import NamedTuple
 
+from stemma.core.errors import StemmaError, explain
 from stemma.core.job import Job
 from stemma.core.text import counted
 from stemma.features.impact.selection import tests_reaching
@@ -82,7 +83,7 @@ def synthesize(
     except OutOfTime as error:
         summary = str(error)
     finally:
-        entry = record_search(snapshot, result, summary) if result.failures else None
+        log_id = _logged(snapshot, result, summary) if result.failures else None
     suspects = [
         SuspectLine(s.module.path, line, s.module.source.line(line - 1).strip(), s.reason)
         for s in result.suspects[:_SUSPECTS_SHOWN]
@@ -97,8 +98,16 @@ def synthesize(
         dict(result.tried.most_common()),
         result.notes,
         str(problem.sandbox),
-        entry.id if entry else None,
+        log_id,
     )
+
+
+def _logged(snapshot: Snapshot, result: Repair, summary: str) -> str | None:
+    try:
+        return record_search(snapshot, result, summary).id
+    except (OSError, StemmaError) as error:  # No reason to lose the patch.
+        result.notes.append(f"This search is not in the log. {explain(error)}")
+        return None
 
 
 def _editable(files: FileSet) -> set[str]:
@@ -121,7 +130,7 @@ def _summary(result: Repair, seconds: float) -> str:
     if not result.failures and result.flaky:
         return (
             "No test fails reliably, so there is nothing to search by. Mend the flaky tests "
-            "first: each failed, and then passed when it was run again alone."
+            "first: each failed, and then passed when it was run again."
         )
     if not result.failures:
         return f"No test fails ({result.tests_run} ran), so there is nothing to fix."
@@ -168,8 +177,10 @@ def _other_tests(
     naming = [path for path in every if any(n in snapshot.files.read(path).data for n in names)]
     if len(every) <= _SMALL_SUITE_FILES:
         return list(dict.fromkeys([*naming, *every]))
-    patience = (request.deadline - time.monotonic()) / 2
-    if not wait([snapshot.start_graph()], patience).done:
-        return naming
+    graph, patience = snapshot.start_graph(), (request.deadline + time.monotonic()) / 2
+    while not wait([graph], 0.05).done:
+        job.checkpoint()
+        if time.monotonic() > patience:
+            return naming
     reaching = [test.id.partition("::")[0] for test in tests_reaching(snapshot, symbols, job)]
     return list(dict.fromkeys([*reaching, *naming]))

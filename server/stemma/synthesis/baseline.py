@@ -20,7 +20,7 @@ class Baseline:
     failing: list[str] = field(default_factory=list)
     """The quickest first, and those that hang last."""
     flaky: list[str] = field(default_factory=list)
-    """They failed, and then passed when run again alone."""
+    """They failed, and then passed when they were run again."""
     coverage: dict[str, dict[str, frozenset[int]]] = field(default_factory=dict)
     """The lines that each test runs, by path. A test that is absent may run any."""
     fails_alone: set[str] = field(default_factory=set)
@@ -58,7 +58,7 @@ def run_baseline(runner: Runner, job: Job, budget: float) -> Baseline:
         alone = _run_alone(
             runner, test, outcomes[test], _REPEATS if len(baseline.failing) < 3 else 1
         )
-        if any(outcome.has_passed for outcome in alone):
+        if _is_flaky(runner, outcomes, test, alone):
             baseline.flaky.append(test)
             continue
         baseline.failing.append(test)
@@ -112,6 +112,19 @@ def _run_all(runner: Runner, job: Job, budget: float) -> dict[str, Outcome]:
             if outcomes[test].status == "timeout":
                 break
     return outcomes
+
+
+def _is_flaky(
+    runner: Runner, outcomes: dict[str, Outcome], test: str, alone: list[Outcome]
+) -> bool:
+    """One that always passes alone may yet always fail after the others."""
+    passes = sum(outcome.has_passed for outcome in alone)
+    if passes < len(alone):
+        return passes > 0
+    ending = [t for t, o in outcomes.items() if o.status in ("passed", "failed") or t == test]
+    steps = [(t, 1 + 3 * outcomes[t].seconds) for t in ending[: ending.index(test) + 1]]
+    repeats = runner.attempt([Trial(steps, stops_early=False)] * len(alone))
+    return any(found[-1].has_passed for found in repeats)
 
 
 def _run_alone(runner: Runner, test: str, outcome: Outcome, repeats: int) -> list[Outcome]:

@@ -65,6 +65,7 @@ class Beliefs:
         return belief in self._held
 
     def surcharge(self, aspect: Aspect, symbol: Symbol) -> float:
+        """Nothing is on record about the least suspect code, which is presumed sound."""
         return 0 if Belief(aspect, str(symbol)) in self._retracted else _SURCHARGE
 
     def adopt(self, belief: Belief, strength: float, evidence: str) -> None:

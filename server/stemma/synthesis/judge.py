@@ -67,7 +67,7 @@ class Judge:
     def plan(self, candidate: Candidate) -> list[str]:
         """The failing tests and those that the candidate could break, the most telling first."""
         if self._baseline.depends_on_order:
-            return [t for t in self._baseline.outcomes if t in self._failing or t in self._passing]
+            return self._in_order()
         affected = {t: None for edit in candidate.edits for t in self._affected_by(edit.suspect)}
         tests = [*affected, *self._failing]
         lead = candidate.lead or tests[0]
@@ -110,11 +110,15 @@ class Judge:
     def limit(self, test: str) -> float:
         return _LEAST_SECONDS + _SLACK * self._seconds[test]
 
+    def _in_order(self) -> list[str]:
+        return [t for t in self._baseline.outcomes if t in self._failing or t in self._passing]
+
     def _screening(self, candidate: Candidate) -> list[str]:
         tests = self.plan(candidate)
         if not self._baseline.depends_on_order:
             return tests[:_SCREENING_TESTS]
-        lead = candidate.lead or next(test for test in tests if test in self._failing)
+        first_failing = next(test for test in tests if test in self._failing)
+        lead = candidate.lead if candidate.lead in tests else first_failing
         return [lead] if lead in self._baseline.fails_alone else tests[: tests.index(lead) + 1]
 
     def _rule_on_all(self, candidate: Candidate) -> Ruling:
@@ -172,13 +176,13 @@ class Judge:
         key = test, tests[0], self._baseline.depends_on_order
         if test in self._failing or key in self._found_fair:
             return True
-        again = self._runner.attempt([self._original(tests[: tests.index(test) + 1])])
-        outcome = next(again)[-1]
+        so_far = tests[: tests.index(test) + 1]
+        outcome = next(self._runner.attempt([self._original(so_far)]))[-1]
         self._seconds[test] = max(self._seconds[test], outcome.seconds)
         if outcome.has_passed or outcome.status == "timeout":
             self._found_fair.add(key)
             return True
-        if self._baseline.depends_on_order:  # So it is flaky.
+        if so_far == self._in_order()[: len(so_far)]:  # So it is flaky.
             self._passing.discard(test)
             self._baseline.flaky += {test} - {*self._baseline.flaky}
         self._baseline.depends_on_order = True

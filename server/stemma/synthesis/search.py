@@ -21,7 +21,7 @@ from stemma.synthesis.observing import Observer
 from stemma.synthesis.seeds import Seeds
 from stemma.verify.testing import Runner
 
-_BATCH = 40
+_SMALLEST_BATCH, _LARGEST_BATCH, _BATCH_SECONDS = 12, 96, 0.8
 _ROUND = 300
 _FUNCTIONS_BELIEVED = 12
 _FRESH_DELAY, _UNSHARED_DELAY = 4.0, 5.5
@@ -48,6 +48,7 @@ class Search:
         self._judge = Judge(runner, baseline)
         self._population = Population(self._judge, baseline)
         self._observer = Observer(runner, baseline, suspects, clues)
+        self._batch_size = _SMALLEST_BATCH
         self._round: list[Ruling] = []
         self._children: list[Candidate] = []
         self._presume()
@@ -107,12 +108,17 @@ class Search:
     def _step(self) -> None:
         found = f", {len(self._finalists)} pass" if self._finalists else ""
         self._job.report(f"Tried {counted(self.tried.total(), 'candidate')}{found}")
-        size = _BATCH if self._runner.forks else 1
+        size, began = self._batch_size if self._runner.forks else 1, time.monotonic()
         if self._children and (not self._finalists or self._agenda.next_cost == math.inf):
             batch, self._children = self._children[:size], self._children[size:]
         else:
             batch = self._agenda.take(size)
         self._try_out(batch)
+        # Quick batches, so that the search stops in time however slow the tests or the machine.
+        if time.monotonic() - began > _BATCH_SECONDS:
+            self._batch_size = max(size // 2, _SMALLEST_BATCH)
+        elif len(batch) == size:
+            self._batch_size = min(size * 2, _LARGEST_BATCH)
         is_dry = not batch and self._agenda.next_cost == math.inf
         if len(self._round) >= _ROUND or is_dry:
             self._end_round(is_dry)
@@ -177,8 +183,8 @@ class Search:
         return candidate
 
     def _presume(self) -> None:
-        for suspects in list(self._observer.by_owner.values())[:_FUNCTIONS_BELIEVED]:
-            worst = suspects[0]
+        functions = [first for first, *_ in self._observer.by_owner.values() if first.reach]
+        for worst in functions[:_FUNCTIONS_BELIEVED]:
             evidence = f"Its most suspect line, {worst.statement.lineno}, is {worst.reason}."
             self._beliefs.presume_sound(worst.symbol, worst.cost, evidence)
         self._beliefs.adopt(ONE_EDIT, 0.7, "A search starts with the simplest patches.")

@@ -13,6 +13,7 @@ from stemma.lsp.document import Document
 from stemma.lsp.providers import Action, Invocation
 from stemma.lsp.server import Call, Server
 from stemma.lsp.trust import ask_for_trust
+from stemma.syntax.files import FileSet, is_python
 from stemma.syntax.outline import definition_at
 from stemma.syntax.source import Position
 
@@ -34,13 +35,16 @@ def register(server: Server) -> None:
 
 class Fixer:
     def __init__(self) -> None:
-        self._failures: dict[Path, Sequence[Failure]] = {}
-        """Of the last run in each workspace."""
+        self._failures: dict[Path, tuple[FileSet, Sequence[Failure]]] = {}
+        """Of the last run in each workspace, with the files that it ran on."""
         self._applied: dict[Path, Patch] = {}
 
     def findings(self, document: Document, _job: Job) -> list[Finding]:
-        if not (failures := self._failures.get(document.snapshot.root)):
-            return []
+        files = document.snapshot.files
+        then, failures = self._failures.get(files.root, (files, ()))
+        changed = filter(is_python, files.changed_since(then) if failures else ())
+        if not failures or any(files.read(path).data != then.read(path).data for path in changed):
+            return []  # After an edit, nobody knows whether they still fail.
         from stemma.features.failing_tests import findings_for
 
         return findings_for(document.snapshot, document.path, failures)
@@ -64,7 +68,7 @@ class Fixer:
         trust = await ask_for_trust(server.editor, document)
 
         def show_failures(failures: "Sequence[Failure]") -> None:
-            self._failures[snapshot.root] = failures
+            self._failures[snapshot.root] = snapshot.files, failures
             loop.call_soon_threadsafe(server.diagnostics.refresh)
 
         def tell(notice: str) -> None:

@@ -68,7 +68,7 @@ def _predicates(site: Site) -> Iterator[Predicate]:
     for name in subjects:
         for found in _about_one(site, name):
             cost = found.cost + distance[name]
-            yield from (found._replace(cost=cost), found.negated(distance[name] + 0.2))
+            yield from (found._replace(cost=cost), found.negated(distance[name] + 0.1))
     for one, other in combinations(subjects, 2):
         for found in _about_two(site, one, other):
             far = (distance[one] + distance[other]) / 2

@@ -86,7 +86,10 @@ def wrap(site: Site) -> Changes:
     for node in _wrappable(site):
         kind = site.kind(node)
         for template in _OPERATIONS.get(kind, ()):
-            yield Change(4.8 if kind == UNKNOWN else 4.2, _wrapped(site, node, template))
+            is_rare = template.endswith("[::-1]")
+            yield Change(
+                4.2 + 0.6 * (kind == UNKNOWN) + 1.5 * is_rare, _wrapped(site, node, template)
+            )
         yield from (Change(5.2, _wrapped(site, node, template)) for template in habits)
 
 
