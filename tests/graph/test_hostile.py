@@ -54,6 +54,11 @@ def test_a_fault_in_one_file_is_told_and_spares_the_others(monkeypatch, caplog):
     caplog.clear()
 
 
+def test_a_file_name_that_is_not_text_is_left_out():
+    texts = {"caf\udce9.py": f"{TARGET}target()", "main.py": ""}
+    assert list(graph_of(files_of(texts), Job()).symbols()) == [Symbol("main.py")]
+
+
 def test_a_binary_file_is_an_empty_module(project):
     project.write(f"#- main.py\n{TARGET}import data\ntarget(data.x())\n")
     (project.root / "data.py").write_bytes(random.Random(0).randbytes(5_000))

@@ -1,5 +1,6 @@
 """From one graph to the next: read what changed, and resolve again whatever had read it."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from stemma.syntax.files import FileSet, is_python
 
 _SHARE_WORTH_TRACKING = 0.5
 _MOST_ANSWERS_KEPT = 40_000
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _TITLES: dict[Pass, str] = {find_flows: "Following values", find_calls: "Resolving calls"}
 
 
@@ -50,7 +52,7 @@ class Builder:
         is_current, self._answers_are_about = self._answers_are_about is earlier, None
         if not is_current or sum(map(len, self._answers.values())) > _MOST_ANSWERS_KEPT:
             self._answers = {work: Answers() for work in _TITLES}
-        records, changed = self._read(earlier, files, list(filter(is_python, suspects)), job)
+        records, changed = self._read(earlier, files, list(filter(_is_module, suspects)), job)
         step = Step(records, layout, set())
         if len(changed) > _SHARE_WORTH_TRACKING * len(records) + 10:
             return self._resolve_all(records, job)
@@ -130,6 +132,11 @@ class Builder:
             outcomes.append(outcome)
             job.report(_TITLES[work], len(outcomes), len(paths))
         return list(zip(paths, outcomes, strict=True))
+
+
+def _is_module(path: str) -> bool:
+    """A name that is not valid text can be neither imported nor stored."""
+    return is_python(path) and not _SURROGATE.search(path)
 
 
 def _facts(record: Record | None) -> Facts | None:
