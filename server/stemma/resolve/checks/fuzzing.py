@@ -118,8 +118,19 @@ def _plainer(row: Row) -> Iterator[Input]:
 def _objection(lab: Lab, function: Function, target: Target, oracle: Oracle) -> Objection | None:
     paths = frozenset(symbol.path for symbol in (target.symbol, *target.causes))
     subject = str(target.symbol)
-    if row := _confirmed(lab, function, oracle.rows, lambda row: bool(oracle.objection(row))):
-        return Objection(subject, oracle.objection(row) or "", paths, row)
+    tried = {row.input: row for row in oracle.rows}
+
+    def is_objected_to(row: Row) -> bool:
+        tried[row.input] = row
+        return bool(oracle.objection(row))
+
+    for _ in range(_MOST_REPLAYS):
+        if not (row := _confirmed(lab, function, oracle.rows, is_objected_to)):
+            break
+        # Shrinking tries the input's neighbours, which may show a change that seemed missing.
+        oracle = Oracle(list(tried.values()), target)
+        if reason := oracle.objection(row):
+            return Objection(subject, reason, paths, row)
     is_ruled_out = OTHER_ORDER in function.overlays and any(
         crashes(row, OTHER_ORDER) for row in oracle.rows
     )

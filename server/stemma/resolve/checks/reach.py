@@ -1,7 +1,7 @@
 """What one side changed, and the functions and variables that depend on it."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from tree_sitter import Node
 
@@ -27,12 +27,13 @@ class Dependents:
 
     def __init__(self, merged: Names, graph: CallGraph, job: Job) -> None:
         self._merged, self._graph, self._job = merged, graph, job
-        self.of = cache(lambda symbol: list(self._steps(symbol)))
+        self._imports = cache(graph.imports)
+        self._of = cache(lambda symbol: list(self._steps(symbol)))
 
     def reached_from(self, changes: set[Symbol]) -> dict[Symbol, tuple[float, Symbol]]:
         """For each dependent, how far it is from the nearest change, and that change."""
         found: dict[Symbol, tuple[float, Symbol]] = {}
-        for reach in search(changes, self.of, self._job):
+        for reach in search(changes, self._of, self._job):
             found[reach.symbol] = reach.cost, found[reach.via][1] if reach.via else reach.symbol
         return found
 
@@ -53,7 +54,8 @@ class Dependents:
         merged, own = self._merged, variable.owner.path
         others = [] if variable.kind == "import" else merged.files.python_paths
         paths = [p for p in others if p != own and variable.name in merged.files.read(p).text]
-        paths.sort(key=lambda path: own not in self._graph.imports(path))
+        if len(paths) > _MOST_READING_FILES:
+            paths.sort(key=lambda path: own not in self._imports(path))
         origin = merged.origin(variable)
         for module in filter(None, map(merged.module, [own, *paths[:_MOST_READING_FILES]])):
             for scope, node, _ in references(module, {variable.name}):
@@ -107,10 +109,13 @@ def _symbol(scope: Scope) -> Symbol:
 
 
 def _assigned_at(module: Scope, place: Span) -> Iterator[Symbol]:
-    for scope in (scope for scope in module.walk() if scope.kind != "function"):
-        for one in (binding for each in scope.bindings.values() for binding in each):
-            if one.kind == "variable" and span_of(one.statement).touches(place.start):
-                yield symbol_of(one)
+    return (symbol for span, symbol in _variables(module) if span.touches(place.start))
+
+
+@lru_cache(maxsize=256)
+def _variables(module: Scope) -> list[tuple[Span, Symbol]]:
+    outside = (one for one in module.all_bindings() if one.owner.kind != "function")
+    return [(span_of(one.statement), symbol_of(one)) for one in outside if one.kind == "variable"]
 
 
 def _annotated_at(scope: Scope, node: Node) -> Iterator[Symbol]:

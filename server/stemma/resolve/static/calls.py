@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -28,11 +29,24 @@ class _Callee(NamedTuple):
 
 
 def broken_calls(meeting: Meeting, module: Scope) -> Iterator[Interference]:
+    aliases = {b.name for b in module.all_bindings() if b.imported and b.imported.name != b.name}
+    is_called_alike = cache(partial(_is_called_alike, meeting))
     for scope in module.walk():
         for call in scope.calls:
-            now = _callee(meeting, meeting.merged, scope, call)
-            if now and (now.binding.kind == "class" or now.binding.name in meeting.redeclared):
-                yield from _compared(meeting, scope, call, now)
+            name = text_of(call.children[0]).rpartition(".")[2]
+            if name in meeting.redeclared or name in aliases or not name.islower():
+                now = _callee(meeting, meeting.merged, scope, call)
+                if now and not is_called_alike(now.binding):
+                    yield from _compared(meeting, scope, call, now)
+
+
+def _is_called_alike(meeting: Meeting, callee: Binding) -> bool:
+    """On both sides, so that no call of it needs a closer look."""
+    if callee.kind != "class":
+        return callee.name not in meeting.redeclared
+    versions = (meeting.parents.names[side] for side in SIDES)
+    found = [(names, names.binding(*symbol_of(callee))) for names in versions]
+    return len({own and signature_of(names, own, is_bound=False) for names, own in found}) == 1
 
 
 def _compared(meeting: Meeting, scope: Scope, call: Node, now: _Callee) -> Iterator[Interference]:

@@ -1,6 +1,8 @@
 """The places where a file refers to something by name."""
 
-from collections.abc import Iterator, Set
+from collections import defaultdict
+from collections.abc import Set
+from functools import lru_cache
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -32,14 +34,22 @@ class Reference(NamedTuple):
         return f"{imported.module} {words}" if imported else words
 
 
-def references(module: Scope, names: Set[str]) -> Iterator[Reference]:
+def references(module: Scope, names: Set[str]) -> list[Reference]:
     """Those to any of the names, and imports from a module that has one of them."""
+    index = _by_name(module)
+    return list(dict.fromkeys(one for name in sorted(index.keys() & names) for one in index[name]))
+
+
+@lru_cache(maxsize=256)
+def _by_name(module: Scope) -> dict[str, list[Reference]]:
+    index = defaultdict(list)
     for binding in module.all_bindings():
         if imported := binding.imported:
-            words = [*imported.module.split("."), imported.name]
-            if not names.isdisjoint(words):
-                yield Reference(binding.owner, imported.node, binding)
+            for word in filter(None, {*imported.module.split("."), imported.name}):
+                index[word].append(Reference(binding.owner, imported.node, binding))
     for scope in module.walk():
-        for node in (*scope.names, *scope.attributes):
-            if (reference := Reference(scope, node)).name in names:
-                yield reference
+        for node in scope.names:
+            index[text_of(node)].append(Reference(scope, node))
+        for node in scope.attributes:
+            index[text_of(node.children[-1])].append(Reference(scope, node))
+    return dict(index)
