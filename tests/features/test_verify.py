@@ -82,3 +82,15 @@ def test_a_module_that_does_not_import_is_unknown_even_without_git(project):
     assert result.exit_code == 1
     assert "Unknown: f keeps its assertions" in result.stdout
     assert "No module named 'absent'" in result.stdout
+
+
+def test_an_inserted_test_keeps_the_files_line_ends_and_names(project):
+    project.commit("Start", "#- shop.py\ndef half(n: int): return n // 2\n")
+    project.write("#- shop.py\ndef half(n: int): return n // 3\n")
+    before = "\ufeffimport os\r\n\ndef half(): ...\r\ndef test_half_behaves_as_before(): ..."
+    (project.root / "test_shop.py").write_bytes(before.encode())
+    project.stemma("verify", "shop.half", "--trust", "--add-test")
+    assert project.read("test_shop.py") == before + (
+        "\r\n\r\n\r\ndef test_half_behaves_as_before_2():\r\n    from shop import half\r\n"
+        "    result = half(2)\r\n    assert result == 1\r\n"
+    )

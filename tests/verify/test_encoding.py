@@ -17,17 +17,17 @@ LEAVES = ["a", "a", "b", "b", "flag", "x", "LIMIT", "0", "1", "2", "-3", "7", "T
 FORMS = [
     *(f"({{}} {op} {{}})" for op in ("+", "-", "*", "//", "//", "%", "%", "and", "or")),
     *(f"({{}} {op} {{}})" for op in ("<", "<=", ">", ">=", "==", "!=")),
-    *("(-{})", "(+{})", "(~int({}))", "(not {})", "abs({})", "bool({})", "({} ** 2)"),
+    *("(-{})", "(+{})", "(~int({}))", "int({})", "(not {})", "abs({})", "bool({})", "({} ** 2)"),
     *("({} >> 1)", "({} << 2)", "({} & 3)", "(bool({}) ^ flag)", "(flag & bool({}))"),
     *("min({}, {})", "max({}, {}, {})", "({} if {} else {})", "({} < {} <= {})", "({} or None)"),
     *("({} in (1, {}))", "({} is True)", "({} is not None)", "half({})", "half({}, by={})"),
-    *("(({}, {}) == (a, b))", "(y := {})", "y"),
+    *("(({} and None) + 1)", "(({}, {}) == (a, b))", "(y := {})", "y"),
 ]
 STATEMENTS = [
     "x = {}",
     "x //= {}",
     "a, b = divmod({}, {})",
-    "assert {} != 2",
+    "assert {} or flag",
     "if {}:\n    return {}",
     "if {}:\n    raise KeyError('no')\nelse:\n    y = {}",
     "try:\n    x = {}\nexcept ArithmeticError:\n    x = {}\nelse:\n    b = {}",
@@ -47,12 +47,20 @@ def filled(form, dice, depth):
     return form.format(*parts)
 
 
-def random_program(dice):
-    statements = [filled(dice.choice(STATEMENTS), dice, 1) for _ in range(2)]
-    body = "\n".join(["x = y = 1" if dice.random() < 0.8 else "x = y0 = 1", *statements])
-    body += "\n" + filled("return {}, x\ny = 0", dice, 2)
+def program(body):
     head = "LIMIT = 2 * 3\ndef half(n, by=-2):\n    return n // by\ndef f(a, b, flag):\n    "
-    return head + body.replace("\n", "\n    ")
+    return head + "\n".join(body).replace("\n", "\n    ")
+
+
+def programs(dice):
+    """Each form alone, on booleans and on anything; then random mixtures."""
+    for form in FORMS:
+        booleans = form.format("flag", "(a > 0)", "1")
+        yield program(["x = y = 1", f"return {booleans}, {filled(form, dice, 0)}"])
+    for _ in range(50):
+        start = dice.choice(["x = y = 1"] * 4 + ["x = 1"])
+        statements = [filled(dice.choice(STATEMENTS), dice, 1) for _ in range(2)]
+        yield program([start, *statements, filled("return {}, x", dice, 2), "y = 0"])
 
 
 def real_ending(text, arguments):
@@ -84,8 +92,7 @@ def flat(result):
 
 def test_the_encoding_computes_what_python_does(recwarn):
     dice, context, endings = random.Random(6), z3.Context(), set()
-    for _ in range(80):
-        text = random_program(dice)
+    for text in programs(dice):
         for _ in range(2):
             arguments = dice.randint(-9, 9), dice.randint(-3, 3), dice.random() < 0.5
             expected = real_ending(text, arguments)

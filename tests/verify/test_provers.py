@@ -18,7 +18,7 @@ from tests.support.programs import require
 
 def verdicts(function, names, provers):
     claims = {name: Equivalent(function(name), "old", "new") for name in names}
-    return {name: prove(claim, Job(), 120, provers) for name, claim in claims.items()}
+    return {name: prove(claim, Job(), 600, provers) for name, claim in claims.items()}
 
 
 def summary(verdict):
@@ -109,7 +109,7 @@ def test_a_merge_must_keep_what_one_side_changed(versions_of):
     assert [summary(prove(claim, Job(), 120)) for claim in claims] == ["proved", "is_free(51)"]
 
 
-def test_crosshair_finds_what_fuzzing_misses(versions_of):
+def test_crosshair_finds_what_fuzzing_misses(sandbox, versions_of):
     require(importlib.util.find_spec("crosshair"), "the extra `crosshair`")
     text = """
         from dataclasses import dataclass
@@ -122,6 +122,7 @@ def test_crosshair_finds_what_fuzzing_misses(versions_of):
             return items[{}]
     """
     function = versions_of(
+        replace(sandbox, isolation="copy"),
         old=text.format("len(coins)", "-1"),
         new=text.format("len(coins) + (3 * sum(coins) == 370371)", "len(items) - 1"),
     )

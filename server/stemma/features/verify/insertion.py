@@ -56,11 +56,16 @@ def _with_test(source: Source, test: RegressionTest) -> Source:
     heading, _, body = test.text.partition("\n")
     indented = textwrap.indent("".join(f"{line}\n" for line in local), "    ")
     top = sorted(set(missing) - set(local), key=lambda line: (line.startswith("from"), line))
-    lines = source.text.replace("\r\n", "\n").rstrip().split("\n") if source.text.strip() else []
     below = imports[-1].end_point[0] + 1 if imports else _end_of_heading(source)
-    lines[below:below] = top
-    text = "\n".join([*lines, *["", ""] * bool(lines), heading, indented + body])
-    return source.with_text(text.replace("\n", source.newline))
+    lines = [
+        line.decode("utf-8", "surrogatepass")
+        for line in source.data.rstrip().splitlines(keepends=True)
+    ]
+    if lines:
+        lines[-1] += source.newline
+    lines[below:below] = [line + source.newline for line in top]
+    added = "\n\n" * bool(lines) + f"{heading}\n{indented}{body}"
+    return source.with_text("".join(lines) + added.replace("\n", source.newline))
 
 
 def _has(statement: str, line: str) -> bool:

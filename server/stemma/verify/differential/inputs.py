@@ -94,7 +94,8 @@ def call_source(callee: str, arguments: Iterable[tuple[Parameter, str | None]]) 
 def _call(owner: str, signature: Signature, arguments: Iterable[Argument]) -> str:
     if signature.is_property:
         return owner + signature.name
-    call = call_source(owner + signature.name, arguments)
+    callee = (owner + signature.name).removesuffix(".__call__")
+    call = call_source(callee, arguments)
     return f"asyncio.run({call})" if signature.is_async else call
 
 

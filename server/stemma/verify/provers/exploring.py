@@ -40,7 +40,11 @@ def explore(claim: Claim, job: Job, seconds: float) -> Verdict:
         return Verdict("unknown", "it has no symbolic values of these types")
     libraries = Path(spec.origin).parent.parent
     patience = seconds * (1 - _REPLAY_SHARE)
-    request = {"libraries": str(libraries), "leaves": leaves.types, "seconds": patience * 0.8}
+    request = {
+        "libraries": str(libraries),
+        "leaves": leaves.types,
+        "until": time.time() + patience * 0.75,
+    }
     until, doubts = time.monotonic() + patience, 0
     with sandbox.start("explore", readable=[libraries]) as child:
         child.send(request | _request(claim, template))

@@ -9,6 +9,7 @@ import importlib
 import inspect
 import os
 import sys
+import time
 import traceback
 import typing
 from collections.abc import Iterator
@@ -34,23 +35,17 @@ def main(channel: Channel) -> None:
     importlib.import_module("crosshair.core_and_libs")
     sys.path.append(sys.path.pop(0))
     from crosshair.core import explore_paths
-    from crosshair.options import DEFAULT_OPTIONS, AnalysisOptionSet
     from crosshair.statespace import RootNode, VerificationStatus
 
     explorer = _Explorer(request, guard_for(channel))
     hints = [eval(text, {"Literal": typing.Literal}) for text in request["leaves"]]
     kind = inspect.Parameter.POSITIONAL_ONLY
     leaves = [inspect.Parameter(f"_leaf{i}", kind, annotation=h) for i, h in enumerate(hints)]
-    limits = AnalysisOptionSet(
-        per_condition_timeout=request["seconds"],
-        per_path_timeout=_PATH_SECONDS,
-        max_uninteresting_iterations=_MOST_DULL_PATHS,
-    )
     root = RootNode()
     exploration = explore_paths(
         explorer.is_refuted,
         inspect.Signature(leaves),
-        DEFAULT_OPTIONS.overlay(limits),
+        explorer.options,
         root,
         explorer.finish,
         explorer.doubt,
@@ -94,6 +89,12 @@ class _Version:
 
 class _Explorer:
     def __init__(self, request: Message, guard: Any) -> None:
+        from crosshair.options import DEFAULT_OPTIONS, AnalysisOptionSet
+
+        limits = AnalysisOptionSet(
+            per_path_timeout=_PATH_SECONDS, max_uninteresting_iterations=_MOST_DULL_PATHS
+        )
+        self.options = DEFAULT_OPTIONS.overlay(limits)
         self._request = request
         self._guard = guard
         self._versions = [_Version(description) for description in request["versions"]]
@@ -106,8 +107,12 @@ class _Explorer:
         self.has_doubts = True
 
     def is_refuted(self, leaves: inspect.BoundArguments) -> bool:
+        from crosshair.tracers import NoTracing
         from crosshair.util import IgnoreAttempt
 
+        with NoTracing():  # Its own limit counts CPU time, which a busy machine stretches.
+            if time.time() > self._request["until"]:
+                self.options.max_iterations = 0
         if not all(_is_short(leaf, self._request["longest"]) for leaf in leaves.args):
             raise IgnoreAttempt
         try:
