@@ -2,7 +2,12 @@
 
 import * as vscode from "vscode";
 
-const RUN_PROJECT_CODE = ["stemma.fix", "stemma.verify", "stemma.resolveAndVerify"];
+const RUN_PROJECT_CODE = [
+  "stemma.fix",
+  "stemma.verify",
+  "stemma.resolveAndVerify",
+  "stemma.killMutant",
+];
 
 export interface Place {
   textDocument: { uri: string };

@@ -12,6 +12,7 @@ from stemma.decisions.staleness import after_behaviour
 from stemma.decisions.versions import Lineage, Version
 from stemma.features.contexts import behaviour_of
 from stemma.features.findings import Finding
+from stemma.features.mutants.survivors import count_survivors, penalty
 from stemma.features.records import linked_records
 from stemma.features.snapshot import Snapshot
 from stemma.features.written import recency
@@ -37,12 +38,13 @@ def confirmations(
 
 
 def confidence(snapshot: Snapshot, lineage: Lineage, job: Job) -> float:
-    """From the last decisions, the live records and the confirmations."""
+    """From the last decisions, the live records, the confirmations and the surviving mutants."""
     found = linked_records(snapshot, lineage.symbol, job)
     has_record = any(link.record.is_live and link.weight >= NAMES_IN_PASSING for link in found)
     figure = confidence_of(lineage.decisions, has_record, recency(snapshot, job).start)
     since = [versions for _, versions in confirmed(snapshot, lineage, job)]
-    return confirmed_confidence(figure, min(since, key=len)) if since else figure
+    figure = confirmed_confidence(figure, min(since, key=len)) if since else figure
+    return round(max(figure - penalty(count_survivors(snapshot, lineage.symbol)), 0), 2)
 
 
 def confirmed(

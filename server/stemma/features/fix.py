@@ -12,6 +12,7 @@ from stemma.core.errors import StemmaError, explain
 from stemma.core.job import Job
 from stemma.core.text import counted
 from stemma.features.impact.selection import tests_reaching
+from stemma.features.mutants.survivors import survivors_in
 from stemma.features.provenance import record_search
 from stemma.features.running import sandbox_for
 from stemma.features.snapshot import Snapshot
@@ -75,6 +76,7 @@ def synthesize(
         partial(_other_tests, snapshot, request, job),
         request.focus,
         model_for(snapshot.settings.model),
+        weak_lines=lambda path: {line + 1 for line, _ in survivors_in(snapshot, path)},
     )
     result, summary = Repair(), "The search was interrupted."
     try:

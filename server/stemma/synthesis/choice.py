@@ -42,6 +42,8 @@ class Chooser:
 
     def choose(self, finalists: list[Finalist], deadline: float) -> list[Patch]:
         """The best first, of those that stand every check."""
+        for finalist in filter(self._is_on_a_weak_line, finalists):
+            finalist.suspect(1, "mutants survive on a line that it edits, so passing says little")
         waiting = iter(_distinct(finalists))
         while shortlist := self._shortlist(waiting, deadline):
             seconds = _FUZZING_SECONDS / (1 if len(shortlist) > 1 else 1.5)
@@ -65,6 +67,10 @@ class Chooser:
                 if self._stands(finalist, self.vetter.in_a_fresh_process(finalist.candidate)):
                     confirmed.append(finalist)
         return confirmed
+
+    def _is_on_a_weak_line(self, finalist: Finalist) -> bool:
+        suspects = (edit.suspect for edit in finalist.candidate.edits)
+        return any(s.statement.lineno in self.problem.weak_lines(s.module.path) for s in suspects)
 
     def _shortlist(self, waiting: Iterator[Finalist], deadline: float) -> list[Finalist]:
         """The first few that break no other test. Only the first may take long over that."""

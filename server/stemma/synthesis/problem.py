@@ -25,6 +25,8 @@ class Problem:
     focus: Symbol | None = None
     """The function that the user suspects."""
     model: Model | None = None
+    weak_lines: Callable[[str], Collection[int]] = lambda _: ()
+    """A file's lines on which mutants are known to survive the tests."""
     _modules: dict[str, Module] = field(default_factory=dict, init=False, repr=False)
 
     def module(self, path: str) -> Module:

@@ -14,6 +14,7 @@ from stemma.features.citations import place_of
 from stemma.features.confirmations import confidence, confirmations
 from stemma.features.contexts import Context, contexts_in
 from stemma.features.findings import Finding, Note
+from stemma.features.mutants.survivors import count_survivors
 from stemma.features.snapshot import Snapshot
 from stemma.features.staleness import measure, with_news
 from stemma.features.written import recency
@@ -46,11 +47,13 @@ def low_confidences(snapshot: Snapshot, paths: Sequence[str], job: Job) -> Itera
     if snapshot.settings.check.confidence <= UNEXPLAINED:
         with snapshot.history.archive(job) as archive:
             suspects = with_news(snapshot, archive, functions)
+        suspects |= {symbol for symbol in functions if count_survivors(snapshot, symbol)}
     for symbol, lineage in snapshot.history.lineages(sorted(suspects), job).items():
         figure = confidence(snapshot, lineage, job)
         is_low = figure < snapshot.settings.check.confidence
         if is_low and not confirmations(snapshot, symbol, job, lineage):
-            yield _low(lineage, functions[symbol], figure, recency(snapshot, job).start)
+            survivors, recent_from = count_survivors(snapshot, symbol), recency(snapshot, job).start
+            yield _low(lineage, functions[symbol], figure, recent_from, survivors)
 
 
 def _stale(files: FileSet, context: Context, staleness: Staleness) -> Finding:
@@ -90,7 +93,7 @@ def _explained(context: Context, staleness: Staleness) -> str:
     return f"`{name}` changed {times} {since}{most} in {told(largest.commit)}{how}."
 
 
-def _low(lineage: Lineage, span: Span, figure: float, recent_from: int) -> Finding:
+def _low(lineage: Lineage, span: Span, figure: float, recent_from: int, survivors: int) -> Finding:
     symbol, last = lineage.symbol, lineage.decisions[:WINDOW]
     stated = [version for version in last if version.story.confidence is not None][:1]
     lowering = [
@@ -105,6 +108,8 @@ def _low(lineage: Lineage, span: Span, figure: float, recent_from: int) -> Findi
         )
     else:
         why = "little is written about why it is as it is"
+    if survivors:
+        why += f", and the tests miss {counted(survivors, 'mutant')} of it"
     return Finding(
         rule="low-confidence",
         path=symbol.path,

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections import Counter
+from collections.abc import Iterable
 from itertools import count
 from pathlib import PurePosixPath
 
@@ -10,9 +11,10 @@ from stemma.features.suite.conventions import collected_files, conventions_of
 from stemma.features.verify.model import BEFORE, Verification
 from stemma.syntax.edits import FileEdit
 from stemma.syntax.files import FileSet, read_source
+from stemma.syntax.outline import Symbol
 from stemma.syntax.parse import parse, text_of
 from stemma.syntax.source import Source
-from stemma.verify.differential import regression_test
+from stemma.verify.differential import Row, regression_test
 from stemma.verify.differential.regression import RegressionTest
 
 _IMPORTS = ("import_statement", "import_from_statement", "future_import_statement")
@@ -20,19 +22,30 @@ _IMPORTS = ("import_statement", "import_from_statement", "future_import_statemen
 
 def edit_with_tests(files: FileSet, verification: Verification) -> FileEdit | None:
     """The tests fail now. Native code gets none, since it would end the whole test run."""
-    path = _test_file(files, verification.target.path)
+    rows = [
+        (symbol, "behaves_as_before", row, BEFORE)
+        if claim == "equivalence"
+        else (symbol, "keeps_its_assertions", row, None)
+        for symbol, claim, verdict in verification.refuted
+        if (row := verdict.counterexample) and claim != "native"
+    ]
+    return edit_with_rows(files, verification.target.path, rows)
+
+
+def edit_with_rows(
+    files: FileSet, module: str, rows: Iterable[tuple[Symbol, str, Row, str | None]]
+) -> FileEdit | None:
+    """A row comes with the end of its test's name, and the version whose outcome is expected."""
+    path = _test_file(files, module)
     exists = path in files or (files.root / path).exists()
     before = (files.buffers.get(path) or read_source(files.root / path)) if exists else None
     after = before or Source("")
-    for symbol, claim, verdict in verification.refuted:
-        if verdict.counterexample and claim != "native":
-            words = re.sub(r"(?<=[a-z])(?=[A-Z])|[._]+", "_", symbol.qualname).strip("_").lower()
-            is_change = claim == "equivalence"
-            wish = f"test_{words}_{'behaves_as_before' if is_change else 'keeps_its_assertions'}"
-            names = (f"{wish}_{n}" if n > 1 else wish for n in count(1))
-            name = next(name for name in names if not re.search(rf"\b{name}\b", after.text))
-            test = regression_test(verdict.counterexample, BEFORE if is_change else None, name)
-            after = _with_test(after, test)
+    for symbol, ending, row, version in rows:
+        words = re.sub(r"(?<=[a-z])(?=[A-Z])|[._]+", "_", symbol.qualname).strip("_").lower()
+        wish = f"test_{words}_{ending}"
+        names = (f"{wish}_{n}" if n > 1 else wish for n in count(1))
+        name = next(name for name in names if not re.search(rf"\b{name}\b", after.text))
+        after = _with_test(after, regression_test(row, version, name))
     return FileEdit(path, before, after) if after.data != (before.data if before else b"") else None
 
 

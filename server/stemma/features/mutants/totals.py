@@ -1,0 +1,128 @@
+"""Reading or making a mutation report, and keeping its survivors."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from stemma.core.errors import StemmaError
+from stemma.core.job import Job
+from stemma.features.mutants.survivors import keep, survivor_of
+from stemma.features.running import sandbox_for
+from stemma.features.snapshot import Snapshot
+from stemma.features.suite.conventions import paths_of_tests
+from stemma.syntax.files import FileSet
+from stemma.syntax.source import Source
+from stemma.verify.mutation.model import Mutant, Report, Status, tool_named
+from stemma.verify.mutation.reports import read_report
+from stemma.verify.mutation.run import run_tool
+from stemma.verify.trust import Trust
+
+_CLOCK_SLACK_SECONDS = 2
+
+
+class Totals(NamedTuple):
+    tool: str
+    counts: Counter[Status]
+    by_file: Mapping[str, Counter[Status]]
+    survivors: Sequence[Mutant]
+    notices: Sequence[str]
+
+
+def read_mutants(snapshot: Snapshot, place: Path | None, tool: str | None = None) -> Totals:
+    find = partial(_source, snapshot.files)
+    report, written = read_report(place or snapshot.root, find, tool and tool_named(tool))
+    return _totals(snapshot, report, written)
+
+
+def run_mutants(
+    snapshot: Snapshot, tool: str, within: str, trust: Trust, python: str | None, job: Job
+) -> Totals:
+    """`within` is a file or folder, or empty for all code but the tests."""
+    files, tool = snapshot.files, tool_named(tool)
+    code = set(files.python_paths) - paths_of_tests(files) - {"setup.py"}
+    paths = sorted(path for path in code if f"{path}/".startswith(f"{within}/".lstrip("/")))
+    if not (paths := [path for path in paths if files.read(path).data.strip()]):
+        raise StemmaError("There is no code to mutate there.", fix="Give a file that is no test.")
+    sandbox = sandbox_for(snapshot, trust, python)
+    return _totals(snapshot, run_tool(sandbox, tool, paths, partial(_source, files), job), math.inf)
+
+
+def totals_json(totals: Totals) -> dict[str, Any]:
+    return {
+        "tool": totals.tool,
+        **_counts_json(totals.counts),
+        "by_file": {path: _counts_json(counts) for path, counts in totals.by_file.items()},
+        "survivors": [
+            {
+                "path": mutant.path,
+                "line": None if mutant.line is None else mutant.line + 1,
+                "status": mutant.status,
+                "text": mutant.change and "\n".join(mutant.change.after),
+            }
+            for mutant in totals.survivors
+        ],
+        "notices": list(totals.notices),
+    }
+
+
+def score(counts: Counter[Status]) -> float | None:
+    """The share of the valid mutants that were killed."""
+    valid = counts.total() - counts["other"]
+    return round(counts["killed"] / valid, 4) if valid else None
+
+
+def _counts_json(counts: Counter[Status]) -> dict[str, Any]:
+    statuses: tuple[Status, ...] = "killed", "survived", "no_coverage", "other"
+    return {"total": counts.total(), **{s: counts[s] for s in statuses}, "score": score(counts)}
+
+
+def _totals(snapshot: Snapshot, report: Report, written: float) -> Totals:
+    files, locate = snapshot.files, cache(partial(_locate, snapshot.files))
+    by_path: dict[str, list[Mutant]] = defaultdict(list)
+    for mutant in report.mutants:
+        path = locate(mutant.path) or mutant.path
+        by_path[path].append(mutant._replace(path=path))
+    by_file = {path: Counter(m.status for m in by_path[path]) for path in sorted(by_path)}
+    counts, notices = sum(by_file.values(), Counter(report.unlisted)), []
+    if by_file and report.unlisted:
+        notices.append("The report lists only some mutants, so the counts by file are partial.")
+    if counts["other"]:
+        notices.append(f"{counts['other']} of the mutants were skipped, invalid or not run yet.")
+    current = set()
+    for path in by_file:
+        if path not in files:
+            notices.append(f"{path} is not one file of this workspace, so it gets no findings.")
+        elif _has_changed(files, path, by_path[path], written):
+            notices.append(
+                f"The report is older than {path}, so that file gets no findings. Run the tool again."
+            )
+        else:
+            current.add(path)
+    listed = (m for path in by_file for m in sorted(by_path[path], key=lambda m: m.line or 0))
+    survivors = [mutant for mutant in listed if mutant.status in ("survived", "no_coverage")]
+    placed = ((m, m.line) for m in survivors if m.path in current and m.line is not None)
+    keep(snapshot, (survivor_of(m, line, files.read(m.path)) for m, line in placed))
+    return Totals(report.tool, counts, by_file, survivors, notices)
+
+
+def _has_changed(files: FileSet, path: str, mutants: list[Mutant], written: float) -> bool:
+    is_newer = path in files.disk and files.disk[path][1] / 1e9 > written + _CLOCK_SLACK_SECONDS
+    return is_newer or not all(m.change.fits(files.read(path)) for m in mutants if m.change)
+
+
+def _locate(files: FileSet, reported: str) -> str | None:
+    """Reports give paths from the root, from elsewhere, or only a file's last name."""
+    reported = reported.replace("\\", "/").removeprefix("./")
+    if reported in files:
+        return reported
+    inside = [path for path in files.paths if reported.endswith(f"/{path}")]
+    around = [path for path in files.paths if path.endswith(f"/{reported}")]
+    around = [path for path in around if not path.startswith("mutants/")]
+    return max(inside, key=len, default=around[0] if len(around) == 1 else None)
+
+
+def _source(files: FileSet, reported: str) -> Source | None:
+    return files.read(path) if (path := _locate(files, reported)) else None

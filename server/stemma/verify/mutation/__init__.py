@@ -1,0 +1,1 @@
+"""Reading the reports of mutation tools into one result, and running the Python ones."""

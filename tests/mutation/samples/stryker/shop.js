@@ -1,0 +1,1 @@
+exports.clamp = (x, lo, hi) => (x < lo ? lo : x > hi ? hi : x);
