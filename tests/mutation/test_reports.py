@@ -60,7 +60,7 @@ def test_a_report_in_the_project_is_found_whatever_the_spelling(project, shop, s
 @pytest.mark.parametrize("report", [name for name in TOTALS if "/" in name])
 def test_a_report_that_is_cut_short_is_named(project, shop, report):
     data = (shop / report).read_bytes()
-    (shop / report).write_bytes(data[: len(data) // 2 - 3])
+    (shop / report).write_bytes(data[: len(data) // 2].rstrip()[:-5])
     result = project.stemma("mutants", str(shop / report))
     assert result.exit_code == 2
     assert "cut short" in result.stderr

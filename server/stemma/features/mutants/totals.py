@@ -90,14 +90,17 @@ def _totals(snapshot: Snapshot, report: Report, written: float) -> Totals:
     if by_file and report.unlisted:
         notices.append("The report lists only some mutants, so the counts by file are partial.")
     if counts["other"]:
-        notices.append(f"{counts['other']} of the mutants were skipped, invalid or not run yet.")
+        notices.append(
+            f"{counts['other']} mutants have no result: they were skipped or invalid, or the "
+            "run was cut short."
+        )
     current = set()
     for path in by_file:
         if path not in files:
             notices.append(f"{path} is not one file of this workspace, so it gets no findings.")
         elif _has_changed(files, path, by_path[path], written):
             notices.append(
-                f"The report is older than {path}, so that file gets no findings. Run the tool again."
+                f"The report is older than {path}, so it gives no findings. Run the tool again."
             )
         else:
             current.add(path)
