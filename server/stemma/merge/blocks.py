@@ -239,7 +239,9 @@ class _BlockMerge:
         elif not old:
             is_rewritten = any(not any(self._aligned[n][1:]) and item(n).node for n in base)
             is_wrapper = any(item(n).kind.endswith("_statement") for n in only_new)
-            rules.add(DOUBTFUL if is_rewritten and is_wrapper else "both-added")
+            # Additions that are partly the same are two versions of one change.
+            are_rivals = self._scope.in_function and our & their and our - their and their - our
+            rules.add(DOUBTFUL if are_rivals or (is_rewritten and is_wrapper) else "both-added")
         elif any(not any(self._aligned[n][1:]) for n in old) and (
             (our - old and their - old) or not all(item(n).is_definition for n in only_new | old)
         ):

@@ -101,6 +101,11 @@ class ListMerge:
 
     def _check_positions(self) -> None:
         """Where a place gives the meaning, only one side may add or remove one."""
+        before, *sides = self._aligned.rows
+        if self._kind in ("list", "tuple") and not self._is_set and before not in sides:
+            kept = ([n for n in side if n in before] for side in sides)
+            if sides[0] != sides[1] and any(row != sorted(row) for row in kept):
+                self._rules.add(DOUBTFUL)  # Whoever reorders a sequence cares about its order.
         if self._kind not in ("argument_list", "tuple") or self._is_set:
             return
         base, ours, theirs = (
