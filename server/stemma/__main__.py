@@ -8,6 +8,6 @@ if __name__ == "__main__":
     if sys.path and sys.path[0] == os.getcwd():
         del sys.path[0]
 
-    from stemma.cli.main import main
+    from stemma.cli.start import start
 
-    main()
+    start()

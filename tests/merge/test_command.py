@@ -169,4 +169,29 @@ def test_the_driver_loads_nothing_heavy(project):
     log = subprocess.run(command, cwd=project.root, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in log.stderr.splitlines()}
     assert "tree_sitter" in loaded
-    assert not loaded & {"msgspec", "sqlite3", "pygls", "numpy", "stemma.features.snapshot"}
+    assert not loaded & {
+        "click",
+        "msgspec",
+        "sqlite3",
+        "pygls",
+        "numpy",
+        "stemma.features.snapshot",
+    }
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["--path=a.py", "--marker-size", "9", "-L", "x", "-Ly"],
+        ["--guess"],
+        ["--marker-size", "0"],
+        ["-La", "-Lb", "-Lc", "-Ld"],
+    ],
+)
+def test_a_process_of_its_own_answers_the_same(project, options):
+    result, data, _ = run(project, texts := versions(MIXED), *options)
+    (project.root / "ours").write_bytes(texts["ours"].encode())
+    command = [sys.executable, "-m", "stemma", "merge", "base", "ours", "theirs", *options]
+    done = subprocess.run(command, cwd=project.root, capture_output=True, text=True)
+    assert (done.returncode, (project.root / "ours").read_bytes()) == (result.exit_code, data)
+    assert done.stderr.splitlines()[-1] == result.stderr.splitlines()[-1]

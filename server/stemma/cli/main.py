@@ -1,4 +1,4 @@
-"""The entry point. It loads only the subcommand that runs, so that each starts quickly."""
+"""The command line. It loads only the subcommand that runs, so that each starts quickly."""
 
 import importlib
 import os

@@ -1,16 +1,20 @@
 """What `stemma merge` does to its files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from stemma.core.atomic import write_atomically
+from stemma.core.errors import StemmaError
 from stemma.features.merge import disabled_rules, merge_paths
 from stemma.git.line_merge import line_merge
+from stemma.merge.rules import RULES
 
 if TYPE_CHECKING:
     from stemma.merge.result import Merge
 
+DEFAULT_MARKER_SIZE, MARKER_SIZES = 7, range(1, 1000)
+_DEFAULT_LABELS = ("ours", "base", "theirs")
 _BINARY_PROBE = 8000  # Git looks this far for a null byte.
 
 
@@ -23,9 +27,23 @@ class Outcome(NamedTuple):
     lines: Sequence[int | None] = ()
     """Where each conflict's markers start in the written file, from 1."""
 
-    @property
-    def warnings(self) -> list[str]:
-        return [*self.problems, *([f"left to git: {self.fallback}"] if self.fallback else [])]
+    def warnings(self, name: str) -> list[str]:
+        fallback = [f"left to git: {self.fallback}"] if self.fallback else []
+        return [f"stemma: {name}: {warning}" for warning in (*self.problems, *fallback)]
+
+    def told(self, name: str) -> Iterator[str]:
+        """The warnings, then a line for each rule applied and each conflict."""
+
+        def place(symbol: str) -> str:
+            return f"stemma: {name}::{symbol}" if symbol else f"stemma: {name}"
+
+        yield from self.warnings(name)
+        for symbol, rule in self.merge.resolutions if self.merge else ():
+            yield f"{place(symbol)}: {RULES[rule]} [{rule}]"
+        for conflict in self.merge.conflicts if self.merge else ():
+            guessed = f"guessed [{conflict.candidates[0].rule}]"
+            fate = guessed if self.is_clean else "left in conflict"
+            yield f"{place(conflict.symbol)}: {conflict.kind.replace('-', ' ')}, {fate}"
 
 
 def run_driver(
@@ -37,7 +55,15 @@ def run_driver(
     guesses: bool,
     reports: bool,
 ) -> Outcome:
-    """Replace the second of base, ours and theirs with their merge."""
+    """Replace the second of base, ours and theirs with their merge, as the last thing it does.
+
+    The labels are in git's order: ours, base, theirs.
+    """
+    if len(labels) > len(_DEFAULT_LABELS):
+        raise StemmaError(
+            "There are more than three labels.", fix="Give -L for ours, base, theirs."
+        )
+    our_label, base_label, their_label = (*labels, *_DEFAULT_LABELS[len(labels) :])
     versions = base, ours, theirs = [file.read_bytes() for file in files]
     if any(b"\0" in data[:_BINARY_PROBE] for data in versions):
         if base == ours:
@@ -45,7 +71,7 @@ def run_driver(
         if base in (ours, theirs) or ours == theirs:
             return Outcome(True)
         return Outcome(False, fallback="the file is binary, so ours stays as it is")
-    by_lines = line_merge(files, marker_size, labels)
+    by_lines = line_merge(files, marker_size, (base_label, our_label, their_label))
     if by_lines.is_clean:
         write_atomically(files[1], by_lines.data)
         return Outcome(True)
@@ -69,7 +95,7 @@ def run_driver(
         data = by_lines.data
     else:
         shows_base = b"\n" + b"|" * marker_size in by_lines.data
-        style = markers.Markers(marker_size, labels[1], labels[0], labels[2], shows_base)
+        style = markers.Markers(marker_size, our_label, base_label, their_label, shows_base)
         marked, lines = markers.write(merge, style)
         data = marked.encode()
     write_atomically(files[1], data)

@@ -113,6 +113,8 @@ class _BlockMerge:
         self._aligned = Alignment(rows, [[self._look(item) for item in row] for row in rows])
         self._stretches = list(self._aligned.stretches())
         self._spacing = Spacing(blocks, self._aligned)
+        imports = ([item.text for item in row if item.kind == "import"] for row in rows)
+        self._have_same_imports = len(set(map(tuple, imports))) == 1
         self._placed: set[int] = set()
         self._previous: int | None = None
 
@@ -156,6 +158,9 @@ class _BlockMerge:
 
     def _stretch(self, rows: list[list[int]], texts: Texts) -> list[Piece]:
         aligned, scope, (base, ours, theirs) = self._aligned, self._scope, rows
+        if base == ours == theirs and len(set(texts)) == 1 and self._is_settled(base[0]):
+            gap, self._previous = self._spacing.between(self._previous, base[0]), base[0]
+            return [gap, aligned.latest(base[0]).text]
         rules: set[str] = set()
         pieces: list[Piece] = []
         try:
@@ -183,6 +188,10 @@ class _BlockMerge:
         if is_linked or self._is_contested(ours + theirs):
             return list(dispute(texts, scope.symbol, proposal, insist=True))
         return _by_lines(texts, scope, proposal)
+
+    def _is_settled(self, number: int) -> bool:
+        """Whether an element that nobody changed is sure to stay as it is."""
+        return self._aligned.latest(number).kind != "import" or self._have_same_imports
 
     def _is_contested(self, numbers: list[int]) -> bool:
         if not self._doubled.isdisjoint(numbers):
