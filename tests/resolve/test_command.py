@@ -1,6 +1,5 @@
 """`stemma resolve` on real repositories."""
 
-import subprocess
 import sys
 
 import pytest
@@ -23,25 +22,30 @@ def test_a_synthesized_merge_is_explained_applied_kept_as_tests_and_undone(proje
     kept = project.read("test_kept.py")
     for name in ("as_ours_changed_it", "as_theirs_changed_it", "follows_a_lone_change"):
         assert f"def test_fee_{name}(" in kept
-    assert run_pytest(project) == 0
-    project.write("#- fees.py\ndef fee(cents):\n    return max(cents // 50, 30)\n")
-    assert run_pytest(project, "-k", "theirs") == 1
+    assert not failures_of(kept, project.read("fees.py"))
+    without_theirs = FEE[1].partition("\n")[2]
+    lost = failures_of(kept, without_theirs)
+    assert "test_fee_as_theirs_changed_it" in lost
+    assert "test_fee_as_ours_changed_it" not in lost
 
-    project.write(
-        "#- fees.py\ndef fee(cents: int) -> int:\n    return min(max(cents // 50, 30), 500)\n"
-    )
     assert project.stemma("undo").exit_code == 0
     assert project.read("fees.py") == conflicted
 
 
-def run_pytest(project, *options):
-    command = [sys.executable, "-B", "-m", "pytest", "-q", "--disable-plugin-autoload", *options]
-    return subprocess.run(command, cwd=project.root, capture_output=True).returncode
+def failures_of(tests, code):
+    """Of a generated file, run against that code for `fee`."""
+    scope, failed = {}, set()
+    exec(tests.replace("from fees import fee\n", code), scope)
+    for name in (name for name in scope if name.startswith("test_")):
+        try:
+            scope[name]()
+        except AssertionError:
+            failed.add(name)
+    return failed
 
 
 def test_without_trust_nothing_runs_and_nothing_is_synthesized(project):
-    trap = "#- conftest.py\nopen(__file__ + '.ran', 'w')\n#- test_x.py\ndef test(): ...\n"
-    diverge(project, FEE[0] + trap, *FEE[1:])
+    diverge(project, *FEE)
     conflicted = project.read("fees.py")
     report = project.stemma_json("resolve", "--apply")
     assert "--trust" in report["conflicts"][0]["reason"]

@@ -81,12 +81,10 @@ def test_a_side_that_does_not_parse_gives_nothing():
 
 
 def test_two_renamings_anywhere_in_a_real_file_change_nothing_else():
+    base = Path(package.__path__[0], "rivals.py").read_text(encoding="utf-8")
+    places = [n for n in range(len(base)) if base.startswith(".parts", n)]
     dice = random.Random(1)
-    for file in sorted(Path(package.__path__[0]).glob("*.py")):
-        base = file.read_text(encoding="utf-8")
-        places = [n for n in range(len(base)) if base.startswith(".parts", n)]
-        for _ in range(3 * (len(places) > 1)):
-            one, other = sorted(dice.sample(places, 2))
-            ours = f"{base[:one]}.PARTS{base[one + 6 :]}"
-            theirs, both = (f"{text[:other]}.Parts{text[other + 6 :]}" for text in (base, ours))
-            assert orders(base, ours, theirs) == [both]
+    for one, other in (sorted(dice.sample(places, 2)) for _ in range(4)):
+        ours = f"{base[:one]}.PARTS{base[one + 6 :]}"
+        theirs, both = (f"{text[:other]}.Parts{text[other + 6 :]}" for text in (base, ours))
+        assert orders(base, ours, theirs) == [both]

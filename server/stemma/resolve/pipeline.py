@@ -9,6 +9,7 @@ from stemma.resolve.checks import fuzzing
 from stemma.resolve.checks.evidence import Evidence, Objection
 from stemma.resolve.checks.lab import Lab
 from stemma.resolve.checks.observations import PARENTS
+from stemma.resolve.doubt import doubt
 from stemma.resolve.drafts import Draft, drafts_for, place
 from stemma.resolve.proposals import Proposals, propose
 from stemma.resolve.result import Result, Settled, Unsettled
@@ -36,43 +37,49 @@ def resolve(
     if proposals:
         evidence.proposed = [test for tests in proposals.tests.values() for test in tests]
         evidence.notes += proposals.notes
-    open_paths = set(held)
-    objections = []
-    for objection in evidence.objections:
-        # Where our side stands in for an open conflict, their tests fail through no one's fault.
-        is_expected = bool(open_paths) and not objection.paths
-        blamed = _blamed(attempt, objection, only_synthesized=is_expected) - open_paths
-        held = {path: _refuted(drafts.get(path), path, objection) for path in blamed} | held
-        if not (is_expected or blamed & merges.keys()):
-            objections.append(objection)
-    for one in attempt.repairs.left:
-        if one.path in drafts:
-            held.setdefault(one.path, Unsettled(one.path, one.message, drafts[one.path].disputes))
-    for path, draft in drafts.items():
-        if draft.disputes and path not in held and (doubt := attempt.doubt(lab, evidence, draft)):
-            held[path] = Unsettled(path, doubt, draft.disputes)
+    held |= {one.path: one for one in _failures(attempt, lab, evidence)}
     for path, draft in drafts.items():
         if partner := next((other for other in sorted(draft.partners) if other in held), None):
             held.setdefault(path, Unsettled(path, f"{partner}: {held[partner].reason}"))
     settled = [one for one in _settled(attempt) if one.path not in held]
     conflicted = [held[path] for path in sorted(held) if path in merges or path in obstacles]
+    objections = [
+        one
+        for one in evidence.objections
+        if not (_is_expected(attempt, one) or _blamed(attempt, one) & merges.keys())
+    ]
     left = _left(attempt, settled, conflicted) if held else attempt.repairs.left
     return Result(settled, conflicted, left, objections, evidence)
+
+
+def _failures(attempt: Attempt, lab: Lab | None, evidence: Evidence) -> Iterator[Unsettled]:
+    """The files that must stay as they are, each with the plainest reason."""
+    drafts, failed = attempt.drafts, set(attempt.still_open)
+    for one in attempt.repairs.left:
+        if one.path in drafts and one.path not in failed:
+            failed.add(one.path)
+            yield Unsettled(one.path, one.message, drafts[one.path].disputes)
+    for objection in evidence.objections:
+        for path in _blamed(attempt, objection) - failed:
+            failed.add(path)
+            disputes = drafts[path].disputes if path in drafts else ()
+            yield Unsettled(
+                path, f"{objection.subject}: {objection.reason}.", disputes, objection.row
+            )
+    for path, draft in drafts.items():
+        if draft.disputes and path not in failed and (why := doubt(attempt, draft, lab, evidence)):
+            yield Unsettled(path, why, draft.disputes)
 
 
 def _left(
     attempt: Attempt, settled: list[Settled], conflicted: list[Unsettled]
 ) -> list[Interference]:
     """The static interference once only these files are written."""
-    sides, stand_ins = (
-        attempt.parents.sides,
-        {one.path: attempt.drafts.get(one.path) for one in conflicted},
-    )
-    sources = {
-        path: draft.stand_in for path, draft in stand_ins.items() if draft and draft.stand_in
-    }
+    sides, open_paths = attempt.parents.sides, {one.path for one in conflicted}
+    drafts = [draft for draft in attempt.drafts.values() if draft.path in open_paths]
+    sources = {draft.path: draft.stand_in for draft in drafts if draft.stand_in}
     files = with_sources(sides.files, sources | {one.path: one.source for one in settled})
-    paths = [path for path in sides.python_paths if path not in stand_ins]
+    paths = [path for path in sides.python_paths if path not in open_paths]
     return interference(attempt.parents, files, paths, attempt.job)
 
 
@@ -107,16 +114,17 @@ def _checked(evidence: Evidence) -> set[Symbol]:
     return {check.target.symbol for check in evidence.checks if check.status != "unchecked"}
 
 
-def _blamed(attempt: Attempt, objection: Objection, *, only_synthesized: bool = False) -> set[str]:
-    """The files of ours that an objection speaks against."""
+def _is_expected(attempt: Attempt, objection: Objection) -> bool:
+    """Where our side stands in for an open conflict, their tests fail through no one's fault."""
+    return bool(attempt.still_open) and not objection.paths
+
+
+def _blamed(attempt: Attempt, objection: Objection) -> set[str]:
+    """The files of ours that an objection speaks against. A synthesized one gets no benefit."""
     paths = {path for path in attempt.sources if path in objection.paths or not objection.paths}
-    disputed = {path for path, draft in attempt.drafts.items() if draft.disputes}
-    return paths & disputed if only_synthesized else paths
-
-
-def _refuted(draft: Draft | None, path: str, objection: Objection) -> Unsettled:
-    reason = f"{objection.subject}: {objection.reason}."
-    return Unsettled(path, reason, draft.disputes if draft else (), objection.row)
+    if _is_expected(attempt, objection):
+        paths &= {path for path, draft in attempt.drafts.items() if draft.disputes}
+    return paths.difference(attempt.still_open)
 
 
 def _contradiction(lab: Lab | None, parents: Parents, draft: Draft) -> Unsettled:

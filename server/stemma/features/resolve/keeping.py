@@ -4,10 +4,12 @@ import hashlib
 import itertools
 import json
 import posixpath
+import textwrap
 import time
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from stemma.core.atomic import write_atomically
 from stemma.core.job import Job
@@ -17,7 +19,9 @@ from stemma.features.snapshot import Snapshot
 from stemma.features.undo import apply_edits, open_log
 from stemma.resolve.checks.observations import PARENTS
 from stemma.resolve.invariants import disputed_tests, invariants_file
+from stemma.resolve.result import Result
 from stemma.syntax.edits import FileEdit
+from stemma.syntax.files import FileSet
 from stemma.syntax.outline import find_definition
 from stemma.syntax.source import Source
 from stemma.verify.differential import Row
@@ -63,43 +67,46 @@ def _invariants(report: Report, job: Job) -> str:
 
 def keep_conflict_nodes(snapshot: Snapshot, report: Report) -> list[str]:
     """One entry for each failure, which a second run does not repeat. Returns their ids."""
-    log, result = open_log(snapshot), report.result
+    log, ids = open_log(snapshot), []
     known = {entry.data.get("digest"): entry.id for entry in log.entries(_KIND)}
-    failures = [
-        *(
-            (one.path, one.reason, [c.symbol for c in one.disputes], one.row)
-            for one in result.unsettled
-            if one.disputes or one.row
-        ),
-        *(
-            (one.subject.partition("::")[0], one.reason, [one.subject.partition("::")[2]], one.row)
-            for one in result.objections
-            if one.row
-        ),
-    ]
-    ids = []
-    for path, reason, names, row in failures:
-        sections = [["Reason", reason], *_sections(report, path, names, row)]
-        data = {"path": path, **report.merging._asdict(), "sections": sections}
-        digest = hashlib.sha256(json.dumps(data).encode()).hexdigest()
-        summary = f"Could not merge {path}"
-        ids.append(known.get(digest) or log.append(_KIND, summary, data | {"digest": digest}).id)
+    for node in _nodes(report.result):
+        data = {"path": node.path, **report.merging._asdict(), "sections": _sections(report, node)}
+        data["digest"] = digest = hashlib.sha256(json.dumps(data).encode()).hexdigest()
+        ids.append(known.get(digest) or log.append(_KIND, f"Could not merge {node.path}", data).id)
     return ids
 
 
-def _sections(report: Report, path: str, names: list[str], row: Row | None) -> Iterator[list[str]]:
-    for version in PARENTS:
-        source = (
-            report.sides.trees[version].read(path) if path in report.sides.trees[version] else None
-        )
-        found = [source and find_definition(source, name) for name in dict.fromkeys(names)]
-        if source is None:
-            text = "(no such file)"
-        elif found and all(found):
-            text = "\n\n".join(source.slice(d.span._replace(column=0)) for d in found if d)
-        else:
-            text = source.text
-        yield [version.title(), text]
-    if row:
-        yield ["Input", "\n".join(line[4:] for line in outcomes(row))]
-        yield ["Invariants", disputed_tests(row)]
+class _Node(NamedTuple):
+    path: str
+    qualnames: list[str]
+    reason: str
+    row: Row | None
+
+
+def _nodes(result: Result) -> Iterator[_Node]:
+    for path, reason, disputes, row in result.unsettled:
+        if disputes or row:
+            yield _Node(path, list(dict.fromkeys(one.symbol for one in disputes)), reason, row)
+    for objection in result.objections:
+        path, _, qualname = objection.subject.partition("::")
+        if objection.row:
+            yield _Node(path, [qualname], objection.reason, objection.row)
+
+
+def _sections(report: Report, node: _Node) -> list[list[str]]:
+    sections = [["Reason", node.reason]]
+    sections += [[name.title(), _code(report.sides.trees[name], node)] for name in PARENTS]
+    if node.row:
+        sections.append(["Input", textwrap.dedent("\n".join(outcomes(node.row)))])
+        sections.append(["Invariants", disputed_tests(node.row)])
+    return sections
+
+
+def _code(files: FileSet, node: _Node) -> str:
+    """The definitions in dispute, or else the whole file."""
+    if node.path not in files:
+        return "(no such file)"
+    source = files.read(node.path)
+    found = [find_definition(source, qualname) for qualname in node.qualnames]
+    texts = [source.slice(one.span._replace(column=0)) for one in found if one]
+    return "\n\n".join(texts) if found and all(found) else source.text

@@ -1,6 +1,7 @@
 """A merge in the editor: where its sides break each other, and "Resolve and verify"."""
 
 import asyncio
+import importlib
 import time
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -47,6 +48,8 @@ def actions(
 
 
 async def resolve_and_verify(server: Server, call: Call) -> None:
+    # The pipeline takes long enough to load that the loop should not wait for it.
+    await asyncio.to_thread(importlib.import_module, "stemma.features.resolve.keeping")
     from stemma.features.resolve import keeping, wording
     from stemma.features.resolve.run import Request, resolve_merge
     from stemma.features.resolve.state import find_merging

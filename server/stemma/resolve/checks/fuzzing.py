@@ -116,7 +116,6 @@ def _plainer(row: Row) -> Iterator[Input]:
 
 
 def _objection(lab: Lab, function: Function, target: Target, oracle: Oracle) -> Objection | None:
-    paths = frozenset(symbol.path for symbol in (target.symbol, *target.causes))
     subject = str(target.symbol)
     tried = {row.input: row for row in oracle.rows}
 
@@ -130,7 +129,7 @@ def _objection(lab: Lab, function: Function, target: Target, oracle: Oracle) -> 
         # Shrinking tries the input's neighbours, which may show a change that seemed missing.
         oracle = Oracle(list(tried.values()), target)
         if reason := oracle.objection(row):
-            return Objection(subject, reason, paths, row)
+            return Objection(subject, reason, target.paths, row)
     is_ruled_out = OTHER_ORDER in function.overlays and any(
         crashes(row, OTHER_ORDER) for row in oracle.rows
     )
@@ -138,7 +137,7 @@ def _objection(lab: Lab, function: Function, target: Target, oracle: Oracle) -> 
         return None
     if row := _confirmed(lab, function, oracle.rows, oracle.depends_on_order):
         reason = "The result depends on whose edit is applied first"
-        return Objection(subject, reason, paths, row, is_about_order=True)
+        return Objection(subject, reason, target.paths, row, is_about_order=True)
     return None
 
 
@@ -183,8 +182,7 @@ def _too_slow(lab: Lab, function: Function, target: Target, rows: list[Row]) -> 
     reason = "The merge takes {:.3f} s where the slower side takes {:.3f} s".format(
         *_seconds(again)
     )
-    paths = frozenset(symbol.path for symbol in (target.symbol, *target.causes))
-    return Objection(str(target.symbol), reason, paths, again[0])
+    return Objection(str(target.symbol), reason, target.paths, again[0])
 
 
 def _examples(oracle: Oracle) -> Iterator[Row]:

@@ -1,16 +1,30 @@
 """Both sides' tests, and whether the changed modules still import."""
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 
 from stemma.core.text import counted, one_line
 from stemma.resolve.checks.evidence import Objection, Suite
 from stemma.resolve.checks.lab import Lab
-from stemma.resolve.sides import SIDES, Side, other_side
+from stemma.resolve.sides import SIDES, Side, Sides, other_side
+from stemma.syntax.files import is_python
 from stemma.verify.sandbox import ChildDied, ChildTimedOut, Overlay
 from stemma.verify.testing import NoPytest, Report, Selection, run_tests
 
 _PYTEST_ITSELF = ""
+_FEW_TEST_FILES = 10
+
+
+def worth_running(test_files: Sequence[str], sides: Sides, reached: Set[str]) -> list[str]:
+    """The sides' own tests first. All, where that is cheap or the call graph is blind."""
+    markers = (path for path in sides.files.python_paths if path.endswith("/__init__.py"))
+    packages = tuple(path.removesuffix("__init__.py") for path in markers)
+    data = (path for path in sides.contents["base"] if not is_python(path))
+    own = set(sides.python_paths)
+    files = sorted(test_files, key=lambda file: (file not in own, file not in reached))
+    if len(files) <= _FEW_TEST_FILES or any(path.startswith(packages) for path in data):
+        return files
+    return [file for file in files if file in own or file in reached]
 
 
 def run_suite(lab: Lab, merge: Overlay, files: Sequence[str]) -> Suite:

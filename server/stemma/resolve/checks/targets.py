@@ -35,6 +35,10 @@ class Target(NamedTuple):
     reads_one_table: bool = False
     """Whether both sides reach it only by changing the same variable."""
 
+    @property
+    def paths(self) -> frozenset[str]:
+        return frozenset(symbol.path for symbol in (self.symbol, *self.causes))
+
 
 class Overlap:
     def __init__(
