@@ -80,8 +80,9 @@ class Project:
         with contextlib.chdir(self.root / cwd):
             return CliRunner().invoke(main, args, catch_exceptions=False)
 
-    def stemma_json(self, *args):
-        result = self.stemma(args[0], "--json", *args[1:])
+    def stemma_json(self, *args, after=1):
+        """`after` is the number of words that name the command."""
+        result = self.stemma(*args[:after], "--json", *args[after:])
         assert result.exit_code in (0, 1), result.stderr
         return json.loads(result.stdout)
 

@@ -28,7 +28,7 @@ def hops_option(default: int) -> Callable[[Callable[..., Any]], Callable[..., An
 
 @click.group()
 def command() -> None:
-    """Query the decisions behind the code. A TARGET may also be a record, as in ADR-7."""
+    """Query the decisions behind the code. A TARGET may also be the id or path of a record."""
 
 
 @command.command("list")

@@ -15,7 +15,7 @@ LinkKind = Literal["cites", "names", "path", "commit"]
 
 class Record(Struct, frozen=True):
     id: str
-    """As in `ADR-0007` or `D-005`. Without a number, the name of its file or its title."""
+    """Its prefix and its number. Without a number, the name of its file or its title."""
     path: str
     title: str
     status: Status

@@ -36,7 +36,7 @@ class Style(NamedTuple):
     markup: Markup = "markdown"
     title: Heading = Heading("# ")
     title_lead: str = ""
-    """What stands before the title in the model, as in "ADR-007: "."""
+    """What stands before the title in the model, such as its id and a colon."""
     form: Form = "front-matter"
     label: tuple[str, str] = ("* ", ":")
     """What stands before and after the name of a field on a line."""

@@ -1,4 +1,4 @@
-"""Citations of records: `ADR-011`, `ADR 7`, `D-005`, or the path of a record's file."""
+"""Citations of records: a prefix and a number, or the path of a record's file."""
 
 import re
 from collections.abc import Iterator
