@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 _SHELF = "facts"
 _BATCH = 48
+_MOST_ANSWERS = 250_000  # A worker starts afresh after this many, to bound its memory.
 _SOURCE_BYTES_WORTH_PROCESSES = 800_000
 _FACT_BYTES_WORTH_PROCESSES = 500_000
 
@@ -98,16 +99,19 @@ def _extract_batch(task: tuple[Cache | None, list[Path]]) -> list[Extract]:
 def _run_batch(task: tuple[Pass, Path, Sequence[str]]) -> list[Outcome]:
     work, file, paths = task
     with _collection_paused(True):
-        world = _world_in(file)
+        world, answers = _world_in(file)
         outcomes = [attempt(work, world, path) for path in paths]
-        gc.freeze()  # What was inferred stays in use, so looking through it would be in vain.
+        if len(answers) > _MOST_ANSWERS:
+            _world_in.cache_clear()
+        gc.freeze()  # There are no cycles among it, so the collector would look in vain.
     return outcomes
 
 
 @lru_cache(maxsize=1)
-def _world_in(file: Path) -> World:
+def _world_in(file: Path) -> tuple[World, Answers]:
     records = msgpack.decode(file.read_bytes(), type=dict[str, Record])
-    return World(records, Layout(records))
+    answers = Answers()
+    return World(records, Layout(records), answers), answers
 
 
 @contextmanager

@@ -94,11 +94,15 @@ def result_of(
         if isinstance(result, Argument) and result.function == function.qualname:
             passed = given(result.name) if result.path == function.path else None
             return one(result) if passed is None else passed
-        if isinstance(result, Container) and result.depth == 1:
-            return container(union(map(specialised, result.items)), result.keys)
         return one(result)
 
-    return union([specialised(v) for v in _returns(program, function.path, function.qualname)])
+    found: set[AnyValue] = set()
+    for result in _returns(program, function.path, function.qualname):
+        if isinstance(result, Container) and result.depth == 1:
+            found |= container(union(map(specialised, result.items)), result.keys)
+        else:
+            found |= specialised(result)
+    return frozenset(found)
 
 
 def results(program: Program, functions: list[Function]) -> Values:

@@ -27,22 +27,12 @@ class Lineage(NamedTuple):
 @lookup
 def lineage(program: Program, path: str, qualname: str) -> Lineage:
     own = Class(path, qualname)
-    orders: dict[Class, list[Class]] = {}
-
-    def linearise(cls: Class) -> list[Class]:
-        if cls not in orders:
-            orders[cls] = [cls]  # What a class that inherits from itself gets.
-            if len(orders) <= _MOST_ANCESTORS:
-                parents = [base for base in _bases(program, cls) if isinstance(base, Class)]
-                merged = _merge([*map(linearise, parents), parents])
-                orders[cls] = [cls, *(other for other in merged if other != cls)]
-        return orders[cls]
 
     def outside_bases(cls: Class) -> list[str]:
         bases = _bases(program, cls)
         return [base.name.rpartition(".")[2] for base in bases if isinstance(base, Outside)]
 
-    order = tuple(linearise(own))
+    order = tuple(_linearise(program, own, {}))
     is_open = any(name not in _ADD_NO_METHODS for cls in order for name in outside_bases(cls))
     return Lineage(order, is_open, "Protocol" in outside_bases(own))
 
@@ -111,6 +101,16 @@ def _bases(program: Program, cls: Class) -> tuple[Static, ...]:
     reader = _StaticReader(program)
     refs = program.about(cls.path, cls.qualname).classes[cls.qualname].bases
     return tuple(dict.fromkeys(base for ref in refs for base in reader.read(cls.path, ref)))
+
+
+def _linearise(program: Program, cls: Class, orders: dict[Class, list[Class]]) -> list[Class]:
+    if cls not in orders:
+        orders[cls] = [cls]  # What a class that inherits from itself gets.
+        if len(orders) <= _MOST_ANCESTORS:
+            parents = [base for base in _bases(program, cls) if isinstance(base, Class)]
+            merged = _merge([*[_linearise(program, base, orders) for base in parents], parents])
+            orders[cls] = [cls, *(other for other in merged if other != cls)]
+    return orders[cls]
 
 
 def _merge(orders: list[list[Class]]) -> list[Class]:
