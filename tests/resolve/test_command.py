@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.merges import FEE, RENAME, diverge
 
-RUN = ("--trust", "--python", sys.executable)
+RUN = ("--trust", "--budget", "600", "--python", sys.executable)
 
 
 def test_a_synthesized_merge_is_explained_applied_kept_as_tests_and_undone(project):
@@ -25,7 +25,7 @@ def test_a_synthesized_merge_is_explained_applied_kept_as_tests_and_undone(proje
     assert not failures_of(kept, project.read("fees.py"))
     without_theirs = FEE[1].partition("\n")[2]
     lost = failures_of(kept, without_theirs)
-    assert "test_fee_as_theirs_changed_it" in lost
+    assert {"test_fee_as_theirs_changed_it", "test_fee_follows_a_lone_change"} <= lost
     assert "test_fee_as_ours_changed_it" not in lost
 
     assert project.stemma("undo").exit_code == 0

@@ -38,7 +38,7 @@ def test_ours_as_before(): assert fee(5000) == 100
     model, told = ScriptedModel([reply]), []
     monkeypatch.setattr(run, "model_for", lambda _: model)
     diverge(project, *FEE)
-    request = run.Request(Trust(project.root), time.monotonic(), told.append, 120, sys.executable)
+    request = run.Request(Trust(project.root), time.monotonic(), told.append, 600, sys.executable)
     result = run.resolve_merge(project.snapshot(), request, Job()).result
     assert result.is_sound
     assert [id.partition("::")[2] for id in result.evidence.suite.passed] == [

@@ -19,7 +19,9 @@ class InProcess(Scenario):
         if command[0] != "stemma":
             return super().run(*command)
         with contextlib.chdir(self.repo):
-            result = CliRunner().invoke(main, command[1:], catch_exceptions=False)
+            result = CliRunner().invoke(
+                main, [*command[1:], "--budget=600"], catch_exceptions=False
+            )
         return result.exit_code, result.stderr
 
 

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Iterator
 
 from stemma.resolve.checks.evidence import Check
 from stemma.resolve.checks.observations import PARENTS
@@ -10,7 +11,7 @@ from stemma.resolve.static.names import Names
 from stemma.resolve.static.scopes import Binding
 from stemma.syntax.parse import text_of
 from stemma.verify.differential.regression import RegressionTest
-from stemma.verify.differential.shapes import Shape
+from stemma.verify.differential.shapes import Shape, Signature
 
 OUTCOME_HELPER = RegressionTest(
     ("import copy",),
@@ -23,6 +24,11 @@ OUTCOME_HELPER = RegressionTest(
         return type(error), arguments
 ''',
 )
+_HYPOTHESIS = (
+    "from hypothesis import example, given, settings",
+    "from hypothesis import strategies as st",
+)
+_TAKEN = ("base", "ours", "theirs", "merge", "outcome", "version")
 _SCALARS = {
     "bool": "st.booleans()",
     "int": "st.integers(-1000, 1000)",
@@ -33,6 +39,7 @@ _SCALARS = {
 _TEST = """\
 @settings(derandomize=True, deadline=None)
 @given({strategies})
+{examples}\
 def test_{name}_follows_a_lone_change({arguments}):
     base, ours, theirs, merge = (
         outcome(version, {arguments})
@@ -52,37 +59,37 @@ def property_test(check: Check, sides: Sides) -> RegressionTest | None:
     if not (function and is_sound and target.causes == {target.symbol}):
         return None
     versions = [Names(sides.trees[v]).binding(*target.origins[v]) for v in PARENTS]
-    plain = [b for b in versions if b and b.owner.kind == "module" and not b.decorators]
-    called = function.plan.called
-    parameters = [p for p in called.parameters if not p.is_optional]
-    strategies = [_strategy(parameter.shape) for parameter in parameters]
-    names = [parameter.name for parameter in parameters]
-    is_positional = not any(parameter.prefix for parameter in parameters)
-    if (
-        len(plain) < len(PARENTS)
-        or called.is_async
-        or not (names and is_positional and all(strategies))
-    ):
+    plain = [one for one in versions if one and one.owner.kind == "module" and not one.decorators]
+    name, strategies = function.plan.called.name, _strategies(function.plan.called)
+    if len(plain) < len(PARENTS) or not strategies:
         return None
-    if not {*names}.isdisjoint({"base", "ours", "theirs", "merge", "outcome", "version"}):
-        names = [f"{name}_" for name in names]
-    line = function.plan.imports[called.name]
-    used = sorted(
-        {name for binding in plain for name in _globals(binding)} - {b.name for b in plain}
-    )
-    imports = [
-        line,
-        "from hypothesis import given, settings",
-        "from hypothesis import strategies as st",
-    ]
-    imports += [f"{line.partition(' import ')[0]} import {name}" for name in used]
-    copies = [_renamed(b, f"{called.name}_in_{v}") for b, v in zip(plain, PARENTS, strict=True)]
+    line = function.plan.imports[name]
+    used = {word for one in plain for word in _globals(one)} - {one.name for one in plain}
+    imports = [f"{line.partition(' import ')[0]} import {word}" for word in used]
+    copies = [_renamed(one, f"{name}_in_{v}") for one, v in zip(plain, PARENTS, strict=True)]
     test = _TEST.format(
-        name=called.name,
-        arguments=", ".join(names),
-        strategies=", ".join(f"{n}={s}" for n, s in zip(names, strategies, strict=True)),
+        name=name,
+        examples="".join(_examples(check, list(strategies))),
+        arguments=", ".join(strategies),
+        strategies=", ".join(f"{key}={strategy}" for key, strategy in strategies.items()),
     )
-    return RegressionTest(tuple(imports), "\n\n".join([*copies, test]))
+    return RegressionTest((line, *imports, *_HYPOTHESIS), "\n\n".join([*copies, test]))
+
+
+def _strategies(called: Signature) -> dict[str, str]:
+    """For each required parameter. Empty unless all are positional and can be drawn."""
+    required = [parameter for parameter in called.parameters if not parameter.is_optional]
+    found = {p.name + "_" * (p.name in _TAKEN): _strategy(p.shape) for p in required}
+    is_plain = not (called.is_async or any(parameter.prefix for parameter in required))
+    return found if is_plain and all(found.values()) else {}
+
+
+def _examples(check: Check, names: list[str]) -> Iterator[str]:
+    """The observed inputs, which random ones may never come near."""
+    for row in check.examples:
+        sources = [argument.source for argument in row.input.steps[-1].arguments]
+        if len(sources) == len(names):
+            yield f"@example({', '.join(map('{}={}'.format, names, sources))})\n"
 
 
 def _strategy(shape: Shape) -> str:

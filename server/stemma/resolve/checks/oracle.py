@@ -116,7 +116,8 @@ class Oracle:
 
     def _is_new_error(self, row: Row, side: Side) -> bool:
         outcome, own = row.outcomes[MERGE], [r.outcomes[side] for r in self.rows if fits(r, side)]
-        return outcome.kind == "raised" and {one.kind for one in own} == {"returned"}
+        is_its_own = any(frame.function == self._target.symbol.name for frame in outcome.trace[-1:])
+        return is_its_own and {one.kind for one in own} == {"returned"}
 
     def _against_both(self, row: Row) -> Iterator[Breach]:
         seen = list(fields(row, (*PARENTS, MERGE)))
@@ -168,6 +169,8 @@ class Oracle:
 
     def _overridden(self, row: Row) -> str | None:
         """One side's change hides the other's on every input."""
+        if self._target.reads_one_table and "version" in min(self._target.causes).name.lower():
+            return None  # Of two version numbers, the higher is meant to win.
         for side in SIDES:
             other, changed = other_side(side), self.changed_rows[side]
             if not (fits(row, *PARENTS, MERGE) and _is_own_change(row, side)):

@@ -126,7 +126,8 @@ class _Parsed(Part):
 
     def _between(self, start: int, end: int) -> str:
         data = self._data
-        indent = _indentation(data[data.rfind(b"\n", 0, self._start) + 1 : self._start].decode())
+        before = data[data.rfind(b"\n", 0, self._start) + 1 : self._start]
+        indent = _indentation(before.decode(errors="replace"))
         text = data[start:end].decode("utf-8", "surrogatepass")
         text = re.sub(rf"\n(?!{indent})|\n(?=\n)", _FIXED_BREAK, text)
         return text.replace("\n" + indent, "\n")
