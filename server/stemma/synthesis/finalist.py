@@ -11,6 +11,8 @@ from stemma.synthesis.code.kinds import dotted
 from stemma.synthesis.code.module import Function, Module, nodes
 from stemma.verify.testing import Outcome
 
+_ADDING_A_CASE = ("extra condition", "extra element", "guard", "wider except clause")
+
 
 @dataclass
 class Finalist:
@@ -35,10 +37,14 @@ def examined(candidate: Candidate, baseline: Baseline, traced: Mapping[str, Outc
     kept = list(_lines_kept(candidate))
     ran = {t: {k for k in kept if k[1] in baseline.coverage[t].get(k[0], ())} for t in traced}
     runs = {t: {k for k in kept if k[2] in traced[t].lines.get(k[0], ())} for t in traced}
-    if lost := set().union(*ran.values()).difference(*runs.values()):
+    passing = [test for test in traced if baseline.outcomes[test].has_passed]
+    # A new case rightly takes the failing tests off the path that they took.
+    adds_a_case = all(edit.family in _ADDING_A_CASE for edit in candidate.edits)
+    reached = {line for test in (passing if adds_a_case else traced) for line in ran[test]}
+    if lost := reached.difference(*runs.values()):
         finalist.suspect(1.5, f"no test reaches line {min(lost)[1]} any more")
     # A right patch mostly leaves the passing tests on the paths that they took.
-    if passing := [test for test in traced if baseline.outcomes[test].has_passed]:
+    if passing:
         finalist.doubt += sum(ran[test] != runs[test] for test in passing) / len(passing)
     modules = {edit.suspect.module.path: edit.suspect.module for edit in candidate.edits}
     for path, _, after in candidate.file_edits:

@@ -3,7 +3,7 @@
 import ast
 from itertools import combinations
 
-from stemma.synthesis.code.kinds import NUMBERS, UNKNOWN, mismatch
+from stemma.synthesis.code.kinds import NUMBERS, UNKNOWN, dotted, mismatch
 from stemma.synthesis.code.precedence import Level, operand
 from stemma.synthesis.code.site import Site
 from stemma.synthesis.edits.writing import Change, Changes, overwrite, replace, replace_operator
@@ -144,7 +144,8 @@ def other_order(site: Site) -> Changes:
             first, second = module.text(one), module.text(other)
             if first != second:
                 splices = replace(module, one, second) + replace(module, other, first)
-                yield Change(4 if cost is None else 2 + cost / 2, splices)
+                is_in_place = _is_named_for_its_place(site, node, one)
+                yield Change((4 if cost is None else 2 + cost / 2) + 3 * is_in_place, splices)
         match node:
             case ast.Slice(lower=bound, upper=None, step=None) if bound:
                 yield Change(3, overwrite(module, node, f":{module.text(bound)}"))
@@ -181,6 +182,14 @@ def _alternatives(op: ast.AST) -> dict[str, float]:
     symbol = SYMBOLS[type(op)]
     groups = [(cost, group) for cost, group in reversed(_CONFUSED) if symbol in group]
     return {other: cost for cost, group in groups for other in group if other != symbol}
+
+
+def _is_named_for_its_place(site: Site, call: ast.expr, argument: ast.expr) -> bool:
+    if not isinstance(call, ast.Call):
+        return False
+    callee = site.clues.signatures.get(dotted(call.func).rpartition(".")[2])
+    names = [a.arg for a in callee.args.args if a.arg not in ("self", "cls")] if callee else []
+    return (argument, dotted(argument)) in zip(call.args, names, strict=False)
 
 
 def _exchangeable(site: Site, node: ast.expr) -> list[ast.expr]:
