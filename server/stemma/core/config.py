@@ -32,9 +32,10 @@ def load_config(root: Path, editor: Table | None = None) -> Config:
                 f"or an address. Set it in {user_file}."
             )
     editor = dict(editor or {})
-    # Editors read settings from the repository too, and this one says where a key is sent.
-    if editor.pop("model", None):
-        problems.append(f"Editor settings: `model` is ignored. Set it in {user_file}.")
+    # Editors read settings from the repository too, and these say where keys and data are sent.
+    for key in ("model", "search"):
+        if editor.pop(key, None):
+            problems.append(f"Editor settings: `{key}` is ignored. Set it in {user_file}.")
     layers = {
         str(user_file): _read_toml(user_file, problems),
         "pyproject.toml": project,

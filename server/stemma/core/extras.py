@@ -15,6 +15,8 @@ class Extra(NamedTuple):
 EXTRAS = {
     "crosshair": Extra("crosshair", "symbolic execution in `stemma verify`"),
     "cypher": Extra("ladybug", "`stemma query`"),
+    "search": Extra("chromadb", "search by meaning"),
+    "sentence-transformers": Extra("sentence_transformers", "other models for search"),
     "sealed": Extra("pyrage", "sealed decisions"),
 }
 

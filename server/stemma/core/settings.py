@@ -37,6 +37,15 @@ class ModelSettings(Section, frozen=True):
     url: str | None = None
 
 
+class SearchSettings(Section, frozen=True):
+    model: str | None = None
+    """A model of sentence-transformers, in place of all-MiniLM-L6-v2 through ONNX."""
+    chroma: Annotated[str, Meta(pattern="^https?://")] | None = None
+    """The address of a Chroma server, in place of the embedded one."""
+    repositories: tuple[str, ...] = ()
+    """Folders whose decisions are searched too."""
+
+
 class Settings(Section, frozen=True):
     exclude: tuple[str, ...] = ()
     """Globs of files that Stemma does not read."""
@@ -52,7 +61,8 @@ class Settings(Section, frozen=True):
     angr: str | None = None
     """The interpreter that has angr, or `docker:IMAGE`."""
     model: ModelSettings | None = None
+    search: SearchSettings = SearchSettings()
 
 
-USER_ONLY = ("python", "angr", "model")
+USER_ONLY = ("python", "angr", "model", "search")
 """These name a program or an address, so a repository may not set them."""

@@ -26,8 +26,10 @@ _CALLEES_READ = 20
 _FELT_BY_CALLERS = Reason.BUG_DISCOVERY, Reason.SECURITY_REVIEW, Reason.DESIGN_DECISION
 
 
-def glance_text(why: Why, callers: int | None = None, nearby: Decision | None = None) -> str:
-    style = Markdown(why.snapshot.root)
+def glance_text(
+    why: Why, callers: int | None = None, nearby: Decision | None = None, style: Plain | None = None
+) -> str:
+    style = style or Markdown(why.snapshot.root)
     title = dotted(
         style.strong(f"Why {style.code(phrases.short_name(why.symbol))}"),
         None if why.confidence is None else f"confidence {why.confidence:.2f}",

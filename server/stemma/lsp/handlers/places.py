@@ -58,6 +58,18 @@ def _findings(call: Call, job: Job) -> Iterator[Place]:
         yield Place(finding.path, finding.span.line, f"{finding.rule}: {finding.message}")
 
 
+def _matches(call: Call, job: Job) -> Iterator[Place]:
+    from stemma.features.search.report import label_of, path_of
+    from stemma.lsp.handlers.search import find
+
+    found = find(call, job)
+    for match in found.matches:
+        path, label = path_of(found, match), label_of(found, match)
+        # A commit is no place, so it is listed where the question was asked.
+        line = match.entry.line if path else call.position.line
+        yield Place(path or call.document.path, line, label)
+
+
 def _symbols(call: Call, job: Job) -> list[Symbol]:
     """Of a call that may reach several definitions, the likeliest."""
     meant = definitions_meant(call.document.snapshot, call.document.path, call.position, job)
@@ -69,4 +81,5 @@ _LISTS: dict[str, Callable[[Call, Job], Iterator[Place]]] = {
     "callees": _callees,
     "tests": _tests,
     "findings": _findings,
+    "matches": _matches,
 }

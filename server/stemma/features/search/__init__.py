@@ -1,0 +1,1 @@
+"""Searching code and decisions."""

@@ -1,0 +1,1 @@
+"""Finding code and decisions by words and by meaning."""
