@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from stemma.verify.sandbox import bubblewrap
 from tests.support.merging import MIXED, diverge
 
 COMMANDS = [
@@ -98,6 +99,13 @@ def test_no_command_runs_anything(project, traces):
         assert "unexpectedly" not in result.stderr, command
         assert "Usage:" not in result.stderr, command
         assert os.listdir(traces) == [], command
+
+
+def test_no_program_is_taken_from_the_working_folder(project, traces, monkeypatch):
+    monkeypatch.setenv("PATH", os.pathsep.join([".", os.environ["PATH"]]))
+    bubblewrap.works.cache_clear()
+    checks = {check["name"]: check["status"] for check in project.stemma_json("doctor")["checks"]}
+    assert (checks["git"], os.listdir(traces)) == ("ok", [])
 
 
 @pytest.mark.parametrize("start", ["program", "module"])

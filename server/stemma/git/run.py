@@ -6,6 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from stemma.core.errors import StemmaError
+from stemma.core.programs import find_program
 
 _SAFE_CONFIG = (
     "core.fsmonitor=false",
@@ -70,13 +71,12 @@ def start_git(
     """A running git with all three streams piped, for output that is read as it comes."""
     config = [word for setting in _SAFE_CONFIG for word in ("-c", setting)]
     guards = ["--no-ext-diff", "--no-textconv"] if command in _SHOWS_DIFFS else []
-    try:
-        return subprocess.Popen(
-            ["git", "-C", str(cwd), "--no-pager", *config, command, *guards, *args],
-            env=os.environ | _SAFE_ENVIRONMENT | ({"GIT_LITERAL_PATHSPECS": "0"} if globs else {}),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-        )
-    except FileNotFoundError:
-        raise GitUnusable("Git was not found.", fix="Install git and put it on the PATH.") from None
+    if (git := find_program("git")) is None:
+        raise GitUnusable("Git was not found.", fix="Install git and put it on the PATH.")
+    return subprocess.Popen(
+        [git, "-C", str(cwd), "--no-pager", *config, command, *guards, *args],
+        env=os.environ | _SAFE_ENVIRONMENT | ({"GIT_LITERAL_PATHSPECS": "0"} if globs else {}),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+    )

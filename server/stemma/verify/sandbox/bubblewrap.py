@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
+from stemma.core.programs import find_program
+
 HOME = "/tmp/home"
 
 _SYSTEM = (
@@ -32,7 +34,7 @@ def command(readable: Iterable[Path], mounts: list[str]) -> list[str]:
     patterns = [*_SYSTEM, *(f"/etc/{name}" for name in _ETC.split())]
     system = [Path(path) for pattern in patterns for path in glob.glob(pattern)]
     return [
-        shutil.which("bwrap") or "bwrap",
+        find_program("bwrap") or "bwrap",
         *("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"),
         *("--proc", "/proc", "--dev", "/dev"),
         *("--size", str(_TMP_BYTES), "--tmpfs", "/tmp", "--dir", HOME),
@@ -57,7 +59,7 @@ def overlay(root: Path, layer: Path) -> list[str]:
 @cache
 def works() -> bool:
     """Containers and some distributions forbid the namespaces that it needs."""
-    return bool(shutil.which("bwrap")) and _runs([])
+    return bool(find_program("bwrap")) and _runs([])
 
 
 @cache
