@@ -48,3 +48,17 @@ def test_definitions_survive_trouble_between_them(trouble, newline):
         ("Below", "class", "Below"),
         ("Below.size", "method", "size"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("heading", "encoding"),
+    [
+        ("# Wire encoding: protobuf", "utf-8"),
+        ("# -*- coding: utf-8-unix -*-", "utf-8"),
+        ("# -*- coding: latin-1-dos -*-", "latin-1"),
+    ],
+)
+def test_a_cookie_that_names_no_codec_does_not_garble_the_text(heading, encoding):
+    text = f"{heading}\nnaïve\n"
+    assert Source.decode(text.encode(encoding)).text == text
+    assert Source(text).saved() == text.encode(encoding)

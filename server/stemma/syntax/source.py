@@ -1,6 +1,7 @@
 """Source text, its decoding, and positions in it."""
 
 import codecs
+import contextlib
 import hashlib
 import re
 from bisect import bisect_right
@@ -11,6 +12,7 @@ _LINE_END = re.compile(rb"\r\n|\r|\n")
 _COOKIE = re.compile(
     rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
 )
+_EMACS_ENDING = re.compile(r"-(?:unix|dos|mac)$")
 _BOMS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF16_LE: "utf-16-le",
@@ -62,14 +64,14 @@ class Source:
         """Read any bytes, by their BOM or coding cookie, so that `encode` gives them back."""
         bom = next((mark for mark in _BOMS if raw.startswith(mark)), b"")
         cookie = _COOKIE.match(raw)
-        encoding = _BOMS.get(bom) or (cookie[1].decode() if cookie else "utf-8")
+        declared = _EMACS_ENDING.sub("", cookie[1].decode()) if cookie else "utf-8"
         body = raw[len(bom) :]
-        try:
-            text = body.decode(encoding)
-            if encoding == "utf-8" or text.encode(encoding) == body:
-                return cls(text, encoding, bom)
-        except (LookupError, UnicodeError):
-            pass
+        # A heading such as "# Wire encoding: protobuf" has the form of a cookie too.
+        for encoding in dict.fromkeys([_BOMS.get(bom, declared), "utf-8"]):
+            with contextlib.suppress(LookupError, UnicodeError):
+                text = body.decode(encoding)
+                if encoding == "utf-8" or text.encode(encoding) == body:
+                    return cls(text, encoding, bom)
         return cls(body.decode("latin-1"), "latin-1", bom)
 
     def encode(self) -> bytes:
