@@ -47,6 +47,15 @@ def test_undo_removes_a_file_that_the_edit_created(project):
     assert not (project.root / "new.py").exists()
 
 
+def test_a_deleted_file_comes_back_in_its_own_encoding(project):
+    raw = "# coding: latin-1\nx = 'é'\n".encode("latin-1")
+    (file := project.root / "a.py").write_bytes(raw)
+    apply_edits(project.snapshot(), "Delete", [FileEdit("a.py", Source.decode(raw), Source(""))])
+    file.unlink()
+    assert project.stemma("undo").exit_code == 0
+    assert file.read_bytes() == raw
+
+
 def test_an_unknown_id_is_named(project):
     for command in ("undo", "log"):
         result = project.stemma(command, "beef")

@@ -5,6 +5,7 @@ import pytest
 from stemma.core.errors import StemmaError
 from stemma.syntax.edits import FileEdit, StaleEdit, write_edits
 from stemma.syntax.files import read_source
+from stemma.syntax.source import Source
 
 
 def edit_of(project, path, text):
@@ -37,3 +38,19 @@ def test_git_applies_the_diff(project):
     diff = edit_of(project, "a.py", "a = 2\nb = 1\nc = 1").diff()
     subprocess.run(["git", "apply"], cwd=project.root, input=diff.encode(), check=True)
     assert project.read("a.py") == "a = 2\nb = 1\nc = 1"
+
+
+def test_a_file_that_cannot_be_read_is_not_overwritten_as_if_it_were_empty(project):
+    (project.root / "a.py").write_bytes(b"precious = 1\n\0")
+    with pytest.raises(StemmaError, match="binary"):
+        write_edits(project.root, [edit_of(project, "a.py", "a = 1\n")])
+    assert project.read("a.py") == "precious = 1\n\0"
+
+
+def test_a_write_that_fails_takes_back_those_before_it(project):
+    project.write("#- a.py\na = 1\r\n#- taken\n")
+    created = [FileEdit(path, None, Source("b = 1\n")) for path in ("b.py", "taken/c.py")]
+    with pytest.raises(OSError, match="taken"):
+        write_edits(project.root, [edit_of(project, "a.py", "a = 2\n"), *created])
+    assert project.read("a.py") == "a = 1\r\n"
+    assert not (project.root / "b.py").exists()

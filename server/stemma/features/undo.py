@@ -74,8 +74,9 @@ def plan_undo(snapshot: Snapshot, id: str | None = None) -> Undo:
             created.append(path)
         else:
             is_gone = path not in snapshot.files and not (snapshot.root / path).exists()
-            restored = current.with_text(before.text)
-            edits.append(FileEdit(path, None if is_gone else current, restored))
+            # A file that is gone or emptied no longer shows its encoding, but the old text does.
+            like = current if current.data else Source.decode(before.saved())
+            edits.append(FileEdit(path, None if is_gone else current, like.with_text(before.text)))
     return Undo(entry, tuple(edits), tuple(created))
 
 

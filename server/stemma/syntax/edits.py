@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,13 +51,33 @@ def replace_span(path: str, source: Source, span: Span, text: str) -> FileEdit:
 
 
 def write_edits(root: Path, edits: Sequence[FileEdit]) -> None:
-    """Apply the edits on disk, or none of them if one was made for another text."""
-    for edit in edits:
-        file = root / edit.path
-        if not edit.is_for(read_source(file) if file.exists() else None):
+    """Apply all the edits on disk, or none: one may be for another text, or fail to be written."""
+    found = [source_to_edit(root, edit.path) for edit in edits]
+    for edit, current in zip(edits, found, strict=True):
+        if not edit.is_for(current):
             raise StaleEdit(edit.path)
-    for file, data in [(root / edit.path, _encoded(edit)) for edit in edits]:
-        write_atomically(file, data)
+    contents = [_encoded(edit) for edit in edits]
+    with ExitStack() as rollback:
+        for edit, current, data in zip(edits, found, contents, strict=True):
+            write_atomically(file := root / edit.path, data)
+            if current is None:
+                rollback.callback(file.unlink)
+            else:
+                rollback.callback(write_atomically, file, current.encode())
+        rollback.pop_all()
+
+
+def source_to_edit(root: Path, path: str) -> Source | None:
+    """None if there is no such file. One that we cannot read must not pass for empty."""
+    if not (file := root / path).exists():
+        return None
+    source = read_source(file)
+    if not source.data and file.stat().st_size > len(source.bom):
+        raise StemmaError(
+            f"{path} is binary, too large or unreadable, so nothing was applied.",
+            fix="Make this change by hand.",
+        )
+    return source
 
 
 def _encoded(edit: FileEdit) -> bytes:
