@@ -52,3 +52,14 @@ def test_settings_open_as_windows_saves_them(project, encoding):
 def test_broken_toml_leaves_the_defaults(project):
     settings, (problem,) = configure(project, "[tool.stemma\n")
     assert "cannot be read" in problem and settings.jedi
+
+
+def test_a_warning_about_a_setting_cannot_steer_the_terminal(project):
+    project.write('#- pyproject.toml\n[tool.stemma]\n"\\u001b]0;title" = 1\n')
+    warning = project.stemma("records").stderr
+    assert "`\ufffd]0;title` is ignored" in warning
+
+
+def test_settings_that_nest_without_end_are_passed_over(project):
+    project.write(f"#- pyproject.toml\nx = {'[' * 5000}\n")
+    assert "cannot be read" in load_config(project.root).problems[0]

@@ -1,5 +1,6 @@
 """Opening the workspace around the working folder, for one command."""
 
+import logging
 import sys
 import time
 from collections.abc import Iterator
@@ -7,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
+from stemma.cli.output import say
 from stemma.core.job import Job
 from stemma.core.text import one_line
 from stemma.features.snapshot import Snapshot
@@ -35,12 +37,23 @@ def open_session() -> Iterator[Session]:
     bar = _ProgressBar()
     reporter = bar.show if sys.stderr.isatty() else None
     workspace = Workspace(find_root(Path.cwd()), reporter)
+    logging.getLogger("stemma").addHandler(_WARNINGS)
     try:
         workspace.refresh()
         yield Session(workspace.snapshot(), Job(reporter))
     finally:
         workspace.close()
         bar.close()
+
+
+class _Warnings(logging.Handler):
+    """They quote the repository's names and settings, which a terminal must not obey."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        say(self.format(record), err=True)
+
+
+_WARNINGS = _Warnings(logging.WARNING)
 
 
 class _ProgressBar:

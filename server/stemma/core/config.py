@@ -61,12 +61,12 @@ def project_table(pyproject: Path, problems: list[str]) -> Table | None:
 
 def _read_toml(path: Path, problems: list[str]) -> Table:
     try:
-        data = path.read_bytes()
+        data = path.read_bytes() if path.stat().st_size else b""  # It may link to a device.
         is_utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
         return tomllib.loads(data.decode("utf-16" if is_utf16 else "utf-8-sig", "replace"))
     except FileNotFoundError:
         return {}
-    except (OSError, tomllib.TOMLDecodeError) as error:
+    except (OSError, RecursionError, tomllib.TOMLDecodeError) as error:
         problems.append(f"{path} cannot be read, so its settings are ignored: {error}.")
         return {}
 

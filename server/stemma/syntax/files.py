@@ -63,8 +63,8 @@ def is_python(path: str) -> bool:
 def read_source(path: Path) -> Source:
     """The text on disk. Empty if the file is gone, unreadable, binary or too large."""
     try:
-        with path.open("rb") as file:
-            raw = file.read() if path.stat().st_size <= MAX_FILE_BYTES else b""
+        # A device or a pipe has no size, and may have no end.
+        raw = path.read_bytes() if 0 < path.stat().st_size <= MAX_FILE_BYTES else b""
     except OSError:
         raw = b""
     source = Source.decode(raw)

@@ -106,7 +106,7 @@ def _table(files: FileSet, path: str, name: str) -> Mapping[str, Any] | None:
             parser = configparser.ConfigParser(interpolation=None, strict=False)
             parser.read_string(text)
             table = parser[name]
-    except (tomllib.TOMLDecodeError, configparser.Error, KeyError, TypeError):
+    except (tomllib.TOMLDecodeError, configparser.Error, KeyError, TypeError, RecursionError):
         return None
     return table if isinstance(table, Mapping) else None
 
