@@ -1,5 +1,6 @@
 """Worker processes, for work that would hold the GIL."""
 
+import _thread
 import multiprocessing
 import os
 import signal
@@ -7,6 +8,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
 from stemma.core.job import Cancelled
@@ -30,6 +32,8 @@ class ProcessWorkers(Workers):
         self._running = 0
         self._idle_timer: threading.Timer | None = None
         self._closed = False
+        self._lifeline: tuple[Connection, Connection] | None = None
+        """Closing our end interrupts what the workers are doing."""
 
     def submit(self, function: Callable[[A], R], argument: A) -> Future[R]:
         with self._lock:
@@ -38,10 +42,10 @@ class ProcessWorkers(Workers):
             if self._idle_timer:
                 self._idle_timer.cancel()
             try:
-                future = self._started_pool().submit(function, argument)
+                future = self._started_pool().submit(_run, function, argument)
             except BrokenProcessPool:
                 self._pool = None
-                future = self._started_pool().submit(function, argument)
+                future = self._started_pool().submit(_run, function, argument)
             self._running += 1
         future.add_done_callback(self._finished)
         return future
@@ -50,8 +54,11 @@ class ProcessWorkers(Workers):
         threading.Thread(target=self._retire, daemon=True).start()
 
     def close(self) -> None:
+        """Interrupts the work, since a batch of history can take longer than anyone waits."""
         with self._lock:
             self._closed = True
+            if self._lifeline:
+                self._lifeline[1].close()
             pool, self._pool = self._pool, None
         if pool:
             pool.shutdown(cancel_futures=True)
@@ -61,7 +68,10 @@ class ProcessWorkers(Workers):
             # A spawned interpreter would otherwise import from its working folder: the project.
             os.environ["PYTHONSAFEPATH"] = "1"
             context = multiprocessing.get_context("spawn")
-            self._pool = ProcessPoolExecutor(self.count, context, initializer=_follow_parent)
+            self._lifeline = self._lifeline or context.Pipe(duplex=False)
+            self._pool = ProcessPoolExecutor(
+                self.count, context, _follow_parent, self._lifeline[:1]
+            )
         return self._pool
 
     def _finished(self, _future: Future[Any]) -> None:
@@ -80,11 +90,37 @@ class ProcessWorkers(Workers):
         pool.shutdown()
 
 
-def _follow_parent() -> None:
-    def exit_with_parent() -> None:
+# The rest runs in a worker. Killing one could cut a result short, and the pool would wait for ever.
+
+_is_working = threading.Event()
+_is_unwanted = threading.Event()
+
+
+def _run(function: Callable[[A], R], argument: A) -> R:
+    try:
+        _is_working.set()
+        if not _is_unwanted.is_set():
+            return function(argument)
+    except KeyboardInterrupt:
+        pass
+    finally:
+        _is_working.clear()
+    raise Cancelled
+
+
+def _follow_parent(lifeline: Connection) -> None:
+    def interrupt(*_: object) -> None:
+        # Ctrl-C reaches us too, but it is the parent's to handle.
+        if _is_working.is_set() and _is_unwanted.is_set():
+            raise KeyboardInterrupt
+
+    def follow() -> None:
+        wait([lifeline])
+        _is_unwanted.set()
+        _thread.interrupt_main()
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
-    threading.Thread(target=exit_with_parent, daemon=True).start()
+    signal.signal(signal.SIGINT, interrupt)
+    threading.Thread(target=follow, daemon=True).start()
