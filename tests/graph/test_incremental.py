@@ -181,6 +181,7 @@ def test_a_damaged_cache_is_rebuilt(shop):
 
 
 def test_worker_processes_build_the_same_graph(project, monkeypatch):
+    monkeypatch.setattr(parallel, "_LARGEST_BATCH_BYTES", 0)
     for name in ("_SOURCE_BYTES_WORTH_PROCESSES", "_FACT_BYTES_WORTH_PROCESSES"):
         monkeypatch.setattr(parallel, name, 0)
     monkeypatch.setattr(parallel, "_BATCH", 2)

@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 _SHELF = "facts"
 _BATCH = 48
+_LARGEST_BATCH_BYTES = 1_000_000  # Of facts. A batch cannot be cancelled.
 _MOST_ANSWERS = 250_000  # A worker starts afresh after this many, to bound its memory.
 _SOURCE_BYTES_WORTH_PROCESSES = 800_000
 _FACT_BYTES_WORTH_PROCESSES = 500_000
@@ -63,7 +64,8 @@ def run_pass(
     workers: Workers,
     job: Job,
 ) -> Iterator[Outcome]:
-    size = sum(len(records[path].extract.facts) for path in paths)
+    sizes = {path: len(records[path].extract.facts) for path in paths}
+    size = sum(sizes.values())
     if size < _FACT_BYTES_WORTH_PROCESSES or workers.count == 1:
         world = World(records, layout, answers)
         with _collection_paused(size > _FACT_BYTES_WORTH_PROCESSES):
@@ -72,13 +74,26 @@ def run_pass(
     # Each worker reads the records once, and keeps what it has inferred for its next batch.
     with tempfile.TemporaryDirectory(prefix="stemma-", ignore_cleanup_errors=True) as folder:
         (file := Path(folder, "records")).write_bytes(msgpack.encode(records))
-        tasks = [(work, file, batch) for batch in _batches(paths)]
+        tasks = [(work, file, batch) for batch in _shrinking_batches(sizes, workers.count)]
         for outcomes in workers.map(_run_batch, tasks, job):
             yield from outcomes
 
 
 def _batches(items: Sequence[T]) -> list[Sequence[T]]:
     return [items[start : start + _BATCH] for start in range(0, len(items), _BATCH)]
+
+
+def _shrinking_batches(sizes: Mapping[str, int], workers: int) -> list[list[str]]:
+    """Neighbours need the same inferences, so batches start large. Small ones even out the end."""
+    batches: list[list[str]] = []
+    left, room = sum(sizes.values()), 0
+    for path, size in sizes.items():
+        if room <= 0:
+            batches.append([])
+            room = min(max(left // (2 * workers), _LARGEST_BATCH_BYTES // 20), _LARGEST_BATCH_BYTES)
+        batches[-1].append(path)
+        left, room = left - size, room - size
+    return batches
 
 
 def _extract_batch(task: tuple[Cache | None, list[Path]]) -> list[Extract]:
