@@ -51,6 +51,16 @@ def test_a_day_in_vscode(shop_project, vsix, tmp_path):
 
         code.command("File: Save All")
         code.page.locator(".tab.dirty").first.wait_for(state="detached")
+
+        code.command("Stemma: Show Architecture Map")
+        search = (
+            code.page.frame_locator("iframe.webview.ready")
+            .frame_locator("#active-frame")
+            .locator("#search")
+        )
+        search.fill("receipt")
+        search.press("Enter")
+        code.see(".statusbar-item", "Ln 10, ")
     shop.check_saved_files(shop_project)
 
 

@@ -60,7 +60,7 @@ export class DecisionsTree implements vscode.TreeDataProvider<Row>, vscode.Dispo
 
   getChildren(parent?: Row): Row[] {
     const why = this.why;
-    return parent?.rows ?? why?.decisions.map((decision) => rowOf(decision, why.root)) ?? [];
+    return parent?.rows ?? (why ? inOrder(why.decisions).map((one) => rowOf(one, why.root)) : []);
   }
 
   dispose(): void {
@@ -93,6 +93,12 @@ export class DecisionsTree implements vscode.TreeDataProvider<Row>, vscode.Dispo
   }
 }
 
+/** The records, and then the commits from the newest. */
+function inOrder(decisions: Decision[]): Decision[] {
+  const key = ({ kind, date }: Decision) => `${kind} ${date ?? ""}`;
+  return [...decisions].sort((one, other) => key(other).localeCompare(key(one)));
+}
+
 function rowOf(decision: Decision, root: string): Row {
   const month = decision.date?.slice(0, 7);
   if (decision.kind === "record") {
@@ -101,8 +107,8 @@ function rowOf(decision: Decision, root: string): Row {
     record.description = [decision.status, month].filter(Boolean).join(" · ");
     return record;
   }
-  const commit = leaf(decision.title, "git-commit");
-  commit.description = `${month} · ${decision.maker?.name}`;
+  const commit = leaf(`${month} ${decision.title}`, "git-commit");
+  commit.description = decision.maker?.name;
   const links = [{ label: "The commit", url: decision.url }, ...(decision.references ?? [])];
   commit.rows = [
     ...(decision.rationale ? [leaf(decision.rationale.text, "quote")] : []),
