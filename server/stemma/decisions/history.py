@@ -26,7 +26,7 @@ from stemma.decisions.versions import Fate, Lineage, Story
 from stemma.git.commit import Commit
 from stemma.git.forge import find_forge
 from stemma.git.log import Log, log_stamp, partial_fetches
-from stemma.git.objects import BlobReader, MissingObject, blame, blobs_at, python_files_with
+from stemma.git.objects import BlobReader, MissingObject, blame, blobs_at
 from stemma.git.repository import Repository
 from stemma.git.revisions import commit_at, ignored_revisions
 from stemma.git.run import GitError
@@ -183,22 +183,6 @@ class History:
                 if path in blobs:
                     sources[path] = Source.decode(reader.read(blobs[path]))
         return sources
-
-    def definitions_named(self, name: str, commit_id: str, job: Job) -> list[Symbol]:
-        """The functions and classes of a commit whose own name this is."""
-
-        def search() -> list[Symbol]:
-            blobs = self._blobs_at(commit_id)
-            return [
-                Symbol(path, qualname)
-                for path in python_files_with(self.repository, commit_id, name)
-                for qualname in archive.pieces(blobs[path]).texts
-                if qualname.rpartition(".")[2] == name
-            ]
-
-        with self.archive(job) as archive, suppress(GitError):
-            return archive.remembered("named", f"{commit_id} {name}", search)
-        return []
 
     def changed_symbols(self, commit_id: str, job: Job) -> list[Symbol]:
         """The definitions that a commit made or whose own behaviour it changed, as named then."""

@@ -62,13 +62,6 @@ def changes_between(repository: Repository, older_id: str, newer_id: str) -> lis
     return file_changes(repository, b"\0" + raw)
 
 
-def python_files_with(repository: Repository, commit_id: str, word: str) -> list[str]:
-    options = "-l", "-z", "-w", "-F", "-I", "--no-textconv", "--no-recurse-submodules"
-    listing = repository.run("grep", *options, "-e", word, commit_id, "--", ok=(0, 1))
-    paths = (line.partition(b":")[2] for line in listing.split(b"\0"))
-    return [repository.path_from_root(path) for path in paths if path.endswith(b".py")]
-
-
 def blame(repository: Repository, commit_id: str, path: str) -> list[str]:
     """For each line of a file at a commit, the commit that last changed more than its spacing."""
     # With a commit, blame never reads the work tree. The configured list may name a missing file.

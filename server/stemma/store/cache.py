@@ -64,16 +64,10 @@ class Cache:
     def put_many(self, shelf: str, values: Mapping[str, bytes]) -> None:
         encoded = ((_encoded(key), value) for key, value in values.items())
         rows = [(shelf, key, _checksum(key, value), value) for key, value in encoded]
-        self._write("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", rows)
 
-    def delete_many(self, shelf: str, keys: Iterable[str]) -> None:
-        rows = [(shelf, _encoded(key)) for key in keys]
-        self._write("DELETE FROM entries WHERE shelf = ? AND key = ?", rows)
-
-    def _write(self, statement: str, rows: Iterable[tuple[object, ...]]) -> None:
         def write(database: sqlite3.Connection) -> None:
             with database:
-                database.executemany(statement, rows)
+                database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", rows)
 
         if rows:
             self._attempt(write)
