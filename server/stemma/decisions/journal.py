@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 
 from stemma.core.atomic import SCRATCH_FILES, write_atomically
 from stemma.core.errors import StemmaError
-from stemma.git.patches import is_ignored
 from stemma.git.repository import Repository
 from stemma.store.lock import leading
 from stemma.syntax.files import FileSet
@@ -82,7 +81,7 @@ def shared_file(root: Path, repository: Repository | None, path: str) -> Path:
             f"{path} lies behind a symbolic link, so nothing was written.",
             fix="Replace the link with a real folder or file.",
         )
-    if repository and is_ignored(repository, path):
+    if repository and repository.is_ignored(path):
         raise StemmaError(
             f"Git ignores {path}, so it would have no effect, and nothing was written.",
             fix=f"Run `git check-ignore -v {path}` to find the rule, and remove it.",

@@ -39,8 +39,7 @@ def operation(repository: Repository) -> Operation | None:
     if (head := repository.commit_id("HEAD")) is None:
         return None
     if theirs := repository.commit_id("MERGE_HEAD"):
-        base = repository.run("merge-base", head, theirs, ok=(0, 1)).decode().strip()
-        return Operation("merge", base or None, head, theirs)
+        return Operation("merge", repository.merge_base(head, theirs), head, theirs)
     if reverted := repository.commit_id("REVERT_HEAD"):
         return Operation("revert", reverted, head, repository.commit_id(f"{reverted}^") or head)
     # Git leaves REBASE_HEAD behind, so only its folder says that a rebase is under way.

@@ -1,6 +1,7 @@
 """Reading files and trees as they were at a commit."""
 
 import contextlib
+import hashlib
 import os
 import subprocess
 
@@ -55,6 +56,18 @@ def blobs_at(repository: Repository, commit_id: str, *paths: str) -> dict[str, s
         for header, _, path in entries
         if b" blob " in header
     }
+
+
+def is_blob(data: bytes, blob: str) -> bool:
+    """Whether a blob has this content, but for the line ends that `autocrlf` changes.
+
+    Git's own comparison with the work tree would run the repository's filters.
+    """
+    algorithm = "sha256" if len(blob) == 64 else "sha1"
+    objects = (b"blob %d\0%b" % (len(form), form) for form in (data, data.replace(b"\r\n", b"\n")))
+    return any(
+        hashlib.new(algorithm, one, usedforsecurity=False).hexdigest() == blob for one in objects
+    )
 
 
 def changes_between(repository: Repository, older_id: str, newer_id: str) -> list[FileChange]:

@@ -25,6 +25,15 @@ class Repository(NamedTuple):
     def run(self, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> bytes:
         return run_git(self.top, *args, stdin=stdin, ok=ok)
 
+    def run_in_root(
+        self, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,), globs: bool = False
+    ) -> bytes:
+        """For a command whose paths should run from the workspace root."""
+        return run_git(self.top / self.prefix, *args, stdin=stdin, ok=ok, globs=globs)
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        return self.run("merge-base", one, other, ok=(0, 1)).decode().strip() or None
+
     def commit_id(self, revision: str) -> str | None:
         """The full id of a commit, or None if there is no such commit."""
         words = "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}"
@@ -49,8 +58,15 @@ class Repository(NamedTuple):
     def files(self) -> list[str]:
         """The tracked and the not ignored paths, from the workspace root."""
         words = "-z", "--cached", "--others", "--exclude-standard"
-        listing = run_git(self.top / self.prefix, "ls-files", *words)
-        return os.fsdecode(listing).split("\0")[:-1]
+        return os.fsdecode(self.run_in_root("ls-files", *words)).split("\0")[:-1]
+
+    def is_ignored(self, path: str) -> bool:
+        return bool(self.run_in_root("check-ignore", "--", path, ok=(0, 1), globs=True))
+
+    def left_out_of_checkout(self) -> frozenset[str]:
+        """The files that a sparse checkout does not have on disk."""
+        rows = self.run_in_root("ls-files", "-t", "-z").split(b"\0")
+        return frozenset(os.fsdecode(row[2:]) for row in rows if row[:1] == b"S")
 
 
 def find_repository(folder: Path) -> Repository:

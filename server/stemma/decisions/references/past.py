@@ -16,7 +16,7 @@ from stemma.decisions.history import History
 from stemma.decisions.recency import Recency
 from stemma.decisions.references.removals import Removal, Removals, public_names, read_removals
 from stemma.decisions.versions import Fate
-from stemma.git.patches import left_out_of_checkout, lines_with
+from stemma.git.grep import lines_with
 from stemma.store.cache import Cache
 from stemma.syntax.outline import Symbol
 
@@ -69,7 +69,7 @@ class Past:
 
     @cached_property
     def not_checked_out(self) -> PathIndex:
-        return PathIndex(left_out_of_checkout(self.history.repository))
+        return PathIndex(self.history.repository.left_out_of_checkout())
 
     def fate(self, former: Symbol, removal: Removal, job: Job) -> Fate | None:
         """Also for a variable, which has no lineage. None if the removal is not committed."""

@@ -13,7 +13,8 @@ import msgspec
 
 from stemma.core.job import Job
 from stemma.core.workers import Workers
-from stemma.git.patches import Step, mainline, python_lines, python_patches
+from stemma.git.grep import python_lines
+from stemma.git.patches import Step, mainline, python_patches
 from stemma.git.repository import Repository
 from stemma.store.cache import Cache
 from stemma.syntax.outline import definitions_in

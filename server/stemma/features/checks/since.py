@@ -1,12 +1,10 @@
 """What has changed since a revision, committed or not."""
 
-import hashlib
-
 from stemma.core.errors import StemmaError
 from stemma.core.job import Job
 from stemma.features.findings import Finding
 from stemma.features.snapshot import Snapshot
-from stemma.git.patches import blob_ids
+from stemma.git.objects import blobs_at, is_blob
 
 
 class Since:
@@ -20,25 +18,16 @@ class Since:
                 f"There is no revision `{revision}`.",
                 fix="Give a branch, a tag or a commit. In CI, fetch it first.",
             )
-        self._base = repository.run("merge-base", commit, history.head, ok=(0, 1)).decode().strip()
+        self._base = repository.merge_base(commit, history.head) or ""
         if not self._base:
             raise StemmaError(
                 f"`{revision}` and HEAD have no commit in common here.",
                 fix="In a shallow clone, run `git fetch --unshallow`.",
             )
-        self._blobs = blob_ids(repository, self._base)
+        self._blobs = blobs_at(repository, self._base, ".")
 
     def has_changed(self, path: str) -> bool:
-        # Git's own comparison would run the repository's filters.
-        if (blob := self._blobs.get(path)) is None:
-            return True
-        source = self._files.read(path)
-        data = source.encode()
-        algorithm = "sha1" if len(blob) == 40 else "sha256"
-        return not any(
-            hashlib.new(algorithm, b"blob %d\0%b" % (len(form), form)).hexdigest() == blob
-            for form in (data, data.replace(b"\r\n", b"\n"))
-        )
+        return not is_blob(self._files.read(path).encode(), self._blobs.get(path, ""))
 
     def covers(self, finding: Finding) -> bool:
         """Whether it is in a file that changed, or a change elsewhere brought it about."""

@@ -1,9 +1,5 @@
-"""The files that differ between a commit and the workspace, or between two commits.
+"""The files that differ between a commit and the workspace, or between two commits."""
 
-Git's own comparison with the work tree would run the repository's filters, so we hash the files.
-"""
-
-import hashlib
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import closing
@@ -14,7 +10,7 @@ from stemma.core.globs import matches
 from stemma.core.job import Job
 from stemma.features.impact.changes import Edit
 from stemma.features.snapshot import Snapshot
-from stemma.git.objects import BlobReader, blobs_at
+from stemma.git.objects import BlobReader, blobs_at, is_blob
 from stemma.git.repository import Repository
 from stemma.syntax.files import is_python
 from stemma.syntax.source import Source
@@ -62,7 +58,7 @@ def _ends(repository: Repository, revisions: str) -> tuple[str, str | None]:
     first, dots, last = [*re.split(r"(\.\.\.?)", revisions, maxsplit=1), "", ""][:3]
     start, end = _commit(repository, first or "HEAD"), _commit(repository, last or "HEAD")
     if dots != "..":
-        start = repository.run("merge-base", start, end, ok=(0, 1)).decode().strip() or start
+        start = repository.merge_base(start, end) or start
     return start, end if dots else None
 
 
@@ -91,17 +87,8 @@ def _differing(snapshot: Snapshot, old: Mapping[str, str], job: Job) -> Iterator
             continue
         elif not file.exists():
             yield path, b""
-        elif path in files and not _is_blob(data := file.read_bytes(), old.get(path, "")):
+        elif path in files and not is_blob(data := file.read_bytes(), old.get(path, "")):
             yield path, data
-
-
-def _is_blob(data: bytes, blob: str) -> bool:
-    """Also if only its line ends differ, as they do with `autocrlf`."""
-    algorithm = "sha256" if len(blob) == 64 else "sha1"
-    objects = (b"blob %d\0%b" % (len(text), text) for text in (data, _lf(data)))
-    return any(
-        hashlib.new(algorithm, one, usedforsecurity=False).hexdigest() == blob for one in objects
-    )
 
 
 def _lf(data: bytes) -> bytes:

@@ -1,7 +1,6 @@
 """The merge that git is in, or has just committed, and the files of its three parents."""
 
 import contextlib
-import hashlib
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from stemma.core.errors import StemmaError
 from stemma.core.job import Job
 from stemma.features.snapshot import Snapshot
 from stemma.git.merging import operation
-from stemma.git.objects import BlobReader, blobs_at
+from stemma.git.objects import BlobReader, blobs_at, is_blob
 from stemma.git.repository import Repository
 from stemma.resolve.sides import Contents, Sides
 from stemma.syntax.files import is_python
@@ -82,8 +81,7 @@ def _parents(repository: Repository, head: str) -> list[str]:
 def _merge_commit(repository: Repository, head: str) -> Merging | None:
     if len(parents := _parents(repository, head)) != 2:
         return None
-    base = repository.run("merge-base", *parents, ok=(0, 1)).decode().strip()
-    return Merging("merge commit", base or None, *parents)
+    return Merging("merge commit", repository.merge_base(*parents), *parents)
 
 
 @lru_cache(maxsize=2)
@@ -122,8 +120,4 @@ def _read(
 
 
 def _was_edited(snapshot: Snapshot, path: str, blobs: Mapping[str, str]) -> bool:
-    if path not in blobs:
-        return False
-    data = snapshot.files.read(path).saved()
-    digest = hashlib.sha1 if len(blobs[path]) == 40 else hashlib.sha256
-    return digest(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest() != blobs[path]
+    return path in blobs and not is_blob(snapshot.files.read(path).saved(), blobs[path])
