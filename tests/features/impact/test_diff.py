@@ -126,3 +126,10 @@ def test_bad_input_gets_a_remedy(shop):
     unknown = shop.stemma("impact", "--diff", "--output=x")
     assert (unknown.exit_code, "no revision `--output=x`" in unknown.stderr) == (2, True)
     assert "not both" in shop.stemma("impact", "vat", "--diff", "main").stderr
+
+
+def test_what_a_sparse_checkout_leaves_out_is_not_deleted(project):
+    project.commit("Start", "#- kept/a.py\ndef a(): ...\n#- other/b.py\ndef b(): ...\n")
+    project.git("sparse-checkout", "set", "kept")
+    assert not (project.root / "other").exists()
+    assert project.stemma_json("impact")["targets"] == []

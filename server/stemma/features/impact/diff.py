@@ -77,13 +77,13 @@ def _blobs(snapshot: Snapshot, repository: Repository, commit_id: str) -> dict[s
 
 
 def _differing(snapshot: Snapshot, old: Mapping[str, str], job: Job) -> Iterator[tuple[str, bytes]]:
-    files = snapshot.files
+    files, sparse = snapshot.files, snapshot.require_history().repository.left_out_of_checkout()
     for path in {*old, *files.paths}:
         job.checkpoint()
         file = files.root / path
         if path in files.buffers:
             yield path, files.buffers[path].data
-        elif file.is_symlink():
+        elif file.is_symlink() or (path in sparse and path not in files):
             continue
         elif not file.exists():
             yield path, b""
