@@ -21,8 +21,7 @@ from stemma.features.records import catalog, find_record, linked_symbols, requir
 from stemma.features.snapshot import Snapshot
 from stemma.features.targets import find_target, workspace_path
 from stemma.syntax.files import is_python
-from stemma.syntax.outline import Symbol, definition_at
-from stemma.syntax.source import Position
+from stemma.syntax.outline import Symbol, symbol_at
 
 
 class Claim(NamedTuple):
@@ -61,7 +60,7 @@ def claim_at(snapshot: Snapshot, path: str, line: int, job: Job, subject: str = 
         names = ", ".join(finding.subject for finding in references)
         return Claim(f"{names} in {path}", _reference_pins(snapshot, references))
     if is_python(path):
-        return _of_symbol(snapshot, _symbol_at(snapshot, path, line), job)
+        return _of_symbol(snapshot, symbol_at(path, snapshot.files.read(path), line), job)
     records = [
         r for r in catalog(snapshot, job).in_file(path) if r.span.line <= line <= r.span.end_line
     ]
@@ -86,7 +85,7 @@ def _of_symbol(snapshot: Snapshot, symbol: Symbol, job: Job) -> Claim:
     references = [
         finding
         for finding in _references(snapshot, symbol.path, job)
-        if _symbol_at(snapshot, symbol.path, finding.span.line) == symbol
+        if symbol_at(symbol.path, snapshot.files.read(symbol.path), finding.span.line) == symbol
     ]
     texts = [context.fingerprint for context in contexts_of(snapshot, symbol, job)]
     pins = _pin(snapshot, symbol, texts, job), *_reference_pins(snapshot, references)
@@ -136,8 +135,3 @@ def _reference_pins(snapshot: Snapshot, findings: Sequence[Finding]) -> tuple[Pi
 
 def _references(snapshot: Snapshot, path: str, job: Job) -> list[Finding]:
     return check(snapshot, job, [path], rules=REFERENCE_RULES).findings
-
-
-def _symbol_at(snapshot: Snapshot, path: str, line: int) -> Symbol:
-    definition = definition_at(snapshot.files.read(path), Position(line, 0))
-    return Symbol(path, definition.qualname if definition else "")

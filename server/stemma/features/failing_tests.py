@@ -11,7 +11,7 @@ from stemma.features.impact.selection import tests_reaching
 from stemma.features.snapshot import Snapshot
 from stemma.features.suite.collect import collect
 from stemma.features.suite.conventions import paths_of_tests
-from stemma.syntax.outline import Symbol, definition_at, find_definition
+from stemma.syntax.outline import Symbol, find_definition, symbol_at
 from stemma.syntax.source import Position, Span
 from stemma.verify.testing import Selection
 
@@ -25,8 +25,7 @@ def tests_at(
     snapshot: Snapshot, path: str, position: Position, job: Job
 ) -> tuple[Selection, Symbol | None]:
     """The test there. Or else the tests that reach the function there, and that function."""
-    definition = definition_at(snapshot.files.read(path), position)
-    symbol = Symbol(path, definition.qualname if definition else "")
+    symbol = symbol_at(path, snapshot.files.read(path), position.line)
     if path in paths_of_tests(snapshot.files):
         cases = snapshot.derived(collect, job)
         return Selection(tuple(c.id for c in cases if c.function == symbol) or (path,)), None

@@ -11,8 +11,7 @@ from stemma.core.job import Job
 from stemma.core.text import one_line
 from stemma.features.snapshot import Snapshot
 from stemma.syntax.files import MAX_FILE_BYTES, FileSet, TooLarge, is_python
-from stemma.syntax.outline import Symbol, definition_at, outline
-from stemma.syntax.source import Position
+from stemma.syntax.outline import Symbol, outline, symbol_at
 
 _ADDRESS = re.compile(r"ucxl://[^:@/]+:[^:@/]+@(?P<project>[^:@/]+):[^/]+/(?P<rest>.+)")
 _FORMS = "Give PATH::QUALNAME, PATH:LINE, a path, or a dotted or unique name."
@@ -102,8 +101,7 @@ def _at_line(files: FileSet, path: str, line: int) -> Symbol:
     last = max(len(source.data.splitlines()), 1)
     if not 1 <= line <= last:
         raise StemmaError(f"{path} has no line {line}.", fix=f"Give a line from 1 to {last}.")
-    definition = definition_at(source, Position(line - 1, 0))
-    return Symbol(path, definition.qualname if definition else "")
+    return symbol_at(path, source, line - 1)
 
 
 def _by_name(files: FileSet, dotted: str, job: Job) -> Symbol:

@@ -7,7 +7,7 @@ from stemma.decisions.history import History
 from stemma.decisions.records.model import Link
 from stemma.decisions.versions import Lineage
 from stemma.features.confirmations import confidence
-from stemma.features.decisions.past import snapshot_at, symbol_at
+from stemma.features.decisions.past import name_then, snapshot_at
 from stemma.features.lineage import lineage_of
 from stemma.features.records import linked_records
 from stemma.features.related import Related, related
@@ -34,7 +34,7 @@ class Why(NamedTuple):
 def why(snapshot: Snapshot, symbol: Symbol, job: Job, hops: int = 0, at: str | None = None) -> Why:
     if at is not None:
         earlier = snapshot_at(snapshot, at, job)
-        return why_then(earlier, symbol_at(snapshot, earlier, symbol, job), job, hops)
+        return why_then(earlier, name_then(snapshot, earlier, symbol, job), job, hops)
     found = lineage_of(snapshot, symbol, job)
     lineage = found or Lineage(symbol, ())
     links = linked_records(snapshot, symbol, job, found)

@@ -8,6 +8,8 @@ from lsprotocol import types as lsp
 
 from stemma.features.snapshot import Snapshot
 from stemma.lsp.positions import Units
+from stemma.syntax.files import is_python
+from stemma.syntax.outline import Definition, Symbol, outline, symbol_at
 from stemma.syntax.source import Position, Source, Span
 
 
@@ -35,6 +37,19 @@ class Document:
 
     def span(self, range: lsp.Range) -> Span:
         return Span(*self.position(range.start), *self.position(range.end))
+
+    def symbol_at(self, position: Position) -> Symbol:
+        return symbol_at(self.path, self.source, position.line)
+
+    def defined_on(self, line: int) -> Definition | None:
+        """The definition whose name is on this line. Only there do we offer actions unasked."""
+        definitions = outline(self.source) if is_python(self.path) else ()
+        return next((one for one in definitions if one.name_span.line == line), None)
+
+    def named_at(self, position: Position) -> Definition | None:
+        """The definition whose name is under the cursor."""
+        found = self.defined_on(position.line)
+        return found if found and found.name_span.touches(position) else None
 
     def uri(self, path: str | None = None) -> str:
         path = path or self.path

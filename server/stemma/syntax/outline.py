@@ -68,6 +68,12 @@ def definition_at(source: Source, position: Position) -> Definition | None:
     return around[-1] if around else None
 
 
+def symbol_at(path: str, source: Source, line: int) -> Symbol:
+    """The innermost definition around a line, or else the module."""
+    definition = definition_at(source, Position(line, 0))
+    return Symbol(path, definition.qualname if definition else "")
+
+
 def find_definition(source: Source, qualname: str) -> Definition | None:
     """The last definition of that name, which is the one that counts among overloads."""
     return next((d for d in reversed(outline(source)) if d.qualname == qualname), None)

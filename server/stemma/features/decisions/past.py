@@ -46,7 +46,7 @@ def snapshot_at(snapshot: Snapshot, when: str, job: Job) -> Snapshot:
     return replace(snapshot, files=files, history=history, start_graph=start_graph)
 
 
-def symbol_at(snapshot: Snapshot, earlier: Snapshot, symbol: Symbol, job: Job) -> Symbol:
+def name_then(snapshot: Snapshot, earlier: Snapshot, symbol: Symbol, job: Job) -> Symbol:
     """The name that a symbol of today had then."""
     then = earlier.require_history()
     log, lineage = then.log(job), lineage_of(snapshot, symbol, job)

@@ -12,8 +12,8 @@ from stemma.core.folders import cache_folder, workspace_key
 from stemma.core.text import counted, one_line
 from stemma.features.findings import Finding
 from stemma.features.snapshot import Snapshot
-from stemma.syntax.outline import Symbol, definition_at, find_definition
-from stemma.syntax.source import Position, Source, Span
+from stemma.syntax.outline import Symbol, find_definition, symbol_at
+from stemma.syntax.source import Source, Span
 from stemma.verify.mutation.model import Change, Mutant
 
 RULE = "surviving-mutant"
@@ -36,8 +36,7 @@ class _Kept(msgspec.Struct, tag=1, tag_field="format"):
 
 
 def survivor_of(mutant: Mutant, line: int, source: Source) -> Survivor:
-    definition = definition_at(source, Position(line, 0))
-    symbol = Symbol(mutant.path, definition.qualname if definition else "")
+    symbol = symbol_at(mutant.path, source, line)
     first, text = _extent(source, symbol)
     change = mutant.change and mutant.change._replace(line=mutant.change.line - first)
     return Survivor(symbol, text, line - first, mutant.status == "survived", change)

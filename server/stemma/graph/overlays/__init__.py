@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from stemma.graph.model import CONFIDENCE, Edge
 from stemma.syntax.files import FileSet
-from stemma.syntax.outline import Symbol, definition_at
-from stemma.syntax.source import Position, Source, Span
+from stemma.syntax.outline import Symbol, symbol_at
+from stemma.syntax.source import Span
 
 
 class Sighting(NamedTuple):
@@ -26,8 +26,8 @@ def edges_of(files: FileSet, path: str, sightings: Iterable[Sighting], kind: str
         home = file.relative_to(files.root).as_posix() if file.is_relative_to(files.root) else ""
         if home in files:
             source = (files if home == path else on_disk).read(home)
-            caller = _symbol_at(path, files.read(path), site.line)
-            if (callee := _symbol_at(home, source, line)).qualname:
+            caller = symbol_at(path, files.read(path), site.line)
+            if (callee := symbol_at(home, source, line)).qualname:
                 sites.setdefault((caller, callee), set()).add(site)
     return [
         Edge(caller, callee, kind, CONFIDENCE[kind], tuple(sorted(spans)))
@@ -49,8 +49,3 @@ def laid_over(edges: Iterable[Edge], overlay: Iterable[Edge]) -> list[Edge]:
         if edge.confidence >= ours.confidence:
             merged[edge.caller, edge.callee] = edge._replace(sites=ours.sites)
     return [merged[pair] for pair in sorted(merged)]
-
-
-def _symbol_at(path: str, source: Source, line: int) -> Symbol:
-    definition = definition_at(source, Position(line, 0))
-    return Symbol(path, definition.qualname if definition else "")

@@ -10,7 +10,8 @@ from stemma.features.findings import Finding
 from stemma.lsp.document import Document
 from stemma.lsp.providers import Action, Invocation
 from stemma.lsp.server import Call, Server
-from stemma.syntax.outline import Symbol, definition_at, outline
+from stemma.syntax.files import is_python
+from stemma.syntax.outline import Symbol
 from stemma.syntax.source import Position
 
 _VIEWS = {
@@ -39,16 +40,12 @@ def register(server: Server) -> None:
 def actions(
     document: Document, position: Position, _findings: Sequence[Finding], _job: Job
 ) -> Iterator[Action]:
-    if document.path.endswith(".py") and isinstance(document.snapshot.history, History):
-        for definition in outline(document.source):
-            if definition.name_span.line == position.line:
-                name = definition.qualname.rpartition(".")[2]
-                yield Action(Invocation(f"Why is `{name}` as it is?", "stemma.showWhy"))
-                yield Action(Invocation("Show related decisions", "stemma.showRelated"))
-                yield Action(
-                    Invocation("Explore its decisions…", "stemma.showRelated", {"view": "ask"})
-                )
-                return
+    definition = document.defined_on(position.line)
+    if definition and isinstance(document.snapshot.history, History):
+        name = definition.qualname.rpartition(".")[2]
+        yield Action(Invocation(f"Why is `{name}` as it is?", "stemma.showWhy"))
+        yield Action(Invocation("Show related decisions", "stemma.showRelated"))
+        yield Action(Invocation("Explore its decisions…", "stemma.showRelated", {"view": "ask"}))
 
 
 def why_query(call: Call, job: Job) -> dict[str, Any]:
@@ -104,7 +101,7 @@ def _choices(call: Call, view: str, job: Job) -> dict[str, str]:
     from stemma.features.decisions.views import choices
 
     document = call.document
-    open_paths = [path for path in document.open_files if path.endswith(".py")]
+    open_paths = [path for path in document.open_files if is_python(path)]
     if found := choices(document.snapshot, _symbol(call, job), view, open_paths, job):
         return found
     raise StemmaError("There is nothing to choose from here.", fix="Try `stemma decisions --help`.")
@@ -113,13 +110,12 @@ def _choices(call: Call, view: str, job: Job) -> dict[str, str]:
 def _symbol(call: Call, job: Job) -> Symbol:
     """What the line defines, else what the call at the cursor reaches, else what is around it."""
     document, position = call.document, call.position
-    if not document.path.endswith(".py"):
+    if not is_python(document.path):
         raise StemmaError(f"{document.path} is not Python.", fix="Ask in a Python file.")
-    definition = definition_at(document.source, position)
-    if not (definition and definition.name_span.line == position.line) and position != (0, 0):
+    if not document.defined_on(position.line) and position != (0, 0):
         for reached in document.snapshot.graph(job).called_at(document.path, position):
             return reached
-    return Symbol(document.path, definition.qualname if definition else "")
+    return document.symbol_at(position)
 
 
 def _hops(call: Call, default: int) -> int:

@@ -14,7 +14,6 @@ from stemma.lsp.providers import Action, Invocation
 from stemma.lsp.server import Call, Server
 from stemma.lsp.trust import ask_for_trust
 from stemma.syntax.files import FileSet, is_python
-from stemma.syntax.outline import definition_at
 from stemma.syntax.source import Position
 
 if TYPE_CHECKING:
@@ -52,8 +51,7 @@ class Fixer:
     def actions(
         self, document: Document, position: Position, findings: Sequence[Finding], _job: Job
     ) -> Iterator[Action]:
-        definition = definition_at(document.source, position)
-        if not definition or definition.name_span.line != position.line:
+        if not (definition := document.defined_on(position.line)):
             return
         if definition.kind != "class":
             failure = next((f for f in findings if f.rule == "failing-test"), None)

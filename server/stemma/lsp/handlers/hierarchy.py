@@ -12,7 +12,7 @@ from stemma.lsp.document import Document
 from stemma.lsp.protocol import PlainJson
 from stemma.lsp.server import Server
 from stemma.syntax.files import is_python
-from stemma.syntax.outline import Definition, Symbol, definition_at
+from stemma.syntax.outline import Definition, Symbol
 from stemma.syntax.source import Span
 
 Json = dict[str, Any]
@@ -80,8 +80,7 @@ def _symbol(document: Document, item: lsp.CallHierarchyItem) -> Symbol:
     match item.data:
         case {"qualname": str(qualname)}:
             return Symbol(document.path, qualname)
-    around = definition_at(document.source, document.position(item.selection_range.start))
-    return Symbol(document.path, around.qualname if around else "")
+    return document.symbol_at(document.position(item.selection_range.start))
 
 
 class _Renderer:

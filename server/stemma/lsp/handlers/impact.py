@@ -10,7 +10,7 @@ from stemma.lsp.document import Document
 from stemma.lsp.providers import Action, Invocation
 from stemma.lsp.server import Call, Server
 from stemma.syntax.files import is_python
-from stemma.syntax.outline import Symbol, definition_at
+from stemma.syntax.outline import Symbol
 from stemma.syntax.source import Position
 
 _SHOW = "stemma.showImpact"
@@ -25,8 +25,7 @@ def register(server: Server) -> None:
 def actions(
     document: Document, position: Position, _findings: Sequence[Finding], _job: Job
 ) -> Iterator[Action]:
-    definition = is_python(document.path) and definition_at(document.source, position)
-    if definition and definition.name_span.line == position.line:
+    if definition := document.defined_on(position.line):
         name = Symbol(document.path, definition.qualname).name
         yield Action(Invocation(f"Show what a change to {name} touches", _SHOW))
 
@@ -52,7 +51,6 @@ def query(call: Call, job: Job) -> dict[str, Any]:
 
 def _target(call: Call, job: Job) -> Symbol:
     document = call.document
-    definition = is_python(document.path) and definition_at(document.source, call.position)
-    if definition:
-        return Symbol(document.path, definition.qualname)
+    if is_python(document.path) and (symbol := document.symbol_at(call.position)).qualname:
+        return symbol
     return find_target(document.snapshot, f"./{document.path}::", job)

@@ -11,7 +11,7 @@ from stemma.lsp.document import Document
 from stemma.lsp.providers import Action, HoverText, Invocation
 from stemma.lsp.server import Call, Server
 from stemma.syntax.files import is_python
-from stemma.syntax.outline import Symbol, definition_at
+from stemma.syntax.outline import Symbol
 from stemma.syntax.source import Position
 
 if TYPE_CHECKING:
@@ -38,8 +38,7 @@ def hover(document: Document, position: Position, job: Job) -> HoverText | None:
 def sealed_hover(document: Document, position: Position, job: Job) -> HoverText | None:
     from stemma.features.sealed import sealed_about, sealed_markdown
 
-    around = definition_at(document.source, position) if is_python(document.path) else None
-    if around is None or not around.name_span.touches(position):
+    if (around := document.named_at(position)) is None:
         return None
     found = sealed_about(document.snapshot, Symbol(document.path, around.qualname), job)
     return HoverText(around.name_span, "\n\n".join(map(sealed_markdown, found))) if found else None
@@ -82,8 +81,7 @@ def actions(
     from stemma.features.records import catalog
 
     if is_python(document.path):
-        around = definition_at(document.source, position)
-        if around and around.name_span.line == position.line:
+        if document.defined_on(position.line):
             doubt = next((f for f in findings if f.rule == "low-confidence"), None)
             yield Action(Invocation("Record a decision", "stemma.decide"), doubt)
         return
@@ -110,8 +108,7 @@ def _decision(call: Call, job: Job) -> "Decision":
     replaced = options.get("supersedes")
     old = require_record(snapshot, str(replaced), job) if replaced else None
     if is_python(path):
-        around = definition_at(call.document.source, call.position)
-        symbols = [Symbol(path, around.qualname if around else "")]
+        symbols = [call.document.symbol_at(call.position)]
         title = f"Decision about {symbols[0].qualname or path}"
     else:
         symbols = linked_symbols(snapshot, old, job) if old else []

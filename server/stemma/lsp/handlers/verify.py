@@ -10,8 +10,7 @@ from stemma.lsp.providers import Action, Invocation
 from stemma.lsp.server import Call, Server
 from stemma.lsp.trust import ask_for_trust
 from stemma.syntax.edits import FileEdit
-from stemma.syntax.files import is_python
-from stemma.syntax.outline import Symbol, definition_at, find_definition
+from stemma.syntax.outline import Symbol, find_definition
 from stemma.syntax.source import Position
 
 _VERIFY = "stemma.verify"
@@ -26,8 +25,7 @@ def register(server: Server) -> None:
 def actions(
     document: Document, position: Position, _findings: Sequence[Finding], _job: Job
 ) -> Iterator[Action]:
-    found = is_python(document.path) and definition_at(document.source, position)
-    if found and found.kind != "class" and found.name_span.line == position.line:
+    if (found := document.defined_on(position.line)) and found.kind != "class":
         owner, _, name = found.qualname.rpartition(".")
         around = find_definition(document.source, owner)
         if not name.startswith("test") and (around is None or around.kind == "class"):
@@ -43,8 +41,7 @@ async def run(server: Server, call: Call) -> None:
         from stemma.features.verify.model import Options, verify
         from stemma.features.verify.report import summary, verification_markdown
 
-        definition = definition_at(document.source, call.position)
-        target = Symbol(document.path, definition.qualname if definition else "")
+        target = document.symbol_at(call.position)
         against = call.options.get("against")
         found = verify(snapshot, target, trust, Options(str(against) if against else None), job)
         page = verification_markdown(found) if found.checks else ""

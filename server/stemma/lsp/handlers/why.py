@@ -18,7 +18,8 @@ from stemma.lsp.document import Document
 from stemma.lsp.providers import HoverText
 from stemma.lsp.server import Server
 from stemma.lsp.threads import Threads, reporting_failure
-from stemma.syntax.outline import Symbol, outline
+from stemma.syntax.files import is_python
+from stemma.syntax.outline import Symbol
 from stemma.syntax.source import Position, Source, Span
 
 if TYPE_CHECKING:
@@ -39,13 +40,6 @@ def register(server: Server) -> None:
     hovers = Hovers(server.threads)
     server.providers.hovers.append(hovers.hover)
     server.providers.openings.append(hovers.read_ahead)
-
-
-def _defined_at(document: Document, position: Position) -> tuple[Symbol, Span] | None:
-    for definition in outline(document.source) if document.path.endswith(".py") else ():
-        if definition.name_span.touches(position):
-            return Symbol(document.path, definition.qualname), definition.name_span
-    return None
 
 
 def _surely_called(graph: CallGraph, path: str, position: Position) -> Symbol | None:
@@ -81,9 +75,9 @@ class Hovers:
 
     def hover(self, document: Document, position: Position, job: Job) -> HoverText | None:
         deadline = time.monotonic() + _PATIENCE_SECONDS
-        if place := _defined_at(document, position):
-            symbol, span = place
-        elif document.path.endswith(".py") and (word := _word_at(document.source, position)):
+        if definition := document.named_at(position):
+            symbol, span = Symbol(document.path, definition.qualname), definition.name_span
+        elif is_python(document.path) and (word := _word_at(document.source, position)):
             graph, span = _by(deadline, document.snapshot.start_graph()), word
             if graph is None:
                 is_call = document.source.data.startswith(b"(", document.source.offset(span.end))
