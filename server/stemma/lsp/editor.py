@@ -12,14 +12,15 @@ from stemma.core.atomic import write_atomically
 from stemma.core.errors import StemmaError
 from stemma.core.folders import cache_folder, workspace_key
 from stemma.core.job import Cancelled
-from stemma.core.text import printable
+from stemma.core.text import one_line, printable
 from stemma.lsp.document import Document
 from stemma.lsp.folders import Folders
 from stemma.lsp.text_edits import text_edits
-from stemma.syntax.edits import FileEdit, StaleEdit, write_edits
-from stemma.syntax.files import read_source
-from stemma.syntax.source import Span
+from stemma.syntax.edits import FileEdit, StaleEdit, source_to_edit, write_edits
+from stemma.syntax.outline import Symbol
+from stemma.syntax.source import Source, Span
 
+_INSERT = "Insert as a test"
 _DECLINED = "declined"
 """An editor's reason when the user has seen an edit and does not want it."""
 
@@ -70,14 +71,21 @@ class Editor:
         folder, root = self._folders.of(document), document.snapshot.root
         created = [edit for edit in edits if edit.before is None]
         changed = [edit for edit in edits if edit.before is not None]
-        on_disk = await asyncio.to_thread(
-            lambda: {edit.path: read_source(root / edit.path) for edit in changed}
-        )
+
+        def prepare() -> list[tuple[Source, list[lsp.TextEdit]]]:
+            return [
+                (
+                    source_to_edit(root, edit.path) or Source(""),
+                    text_edits(edit.before or Source(""), edit.after, document.units),
+                )
+                for edit in changed
+            ]
+
+        prepared = await asyncio.to_thread(prepare)
         buffers, open_files = folder.workspace.snapshot().files.buffers, folder.open_files
         changes = []
-        for edit in changed:
-            current = buffers.get(edit.path, on_disk[edit.path])
-            if not edit.is_for(current):
+        for edit, (on_disk, replacements) in zip(changed, prepared, strict=True):
+            if not edit.is_for(buffers.get(edit.path, on_disk)):
                 raise StaleEdit(edit.path)
             uri, version = open_files.get(edit.path) or ((root / edit.path).as_uri(), None)
             changes.append(
@@ -85,7 +93,7 @@ class Editor:
                     text_document=lsp.OptionalVersionedTextDocumentIdentifier(
                         uri=uri, version=version
                     ),
-                    edits=text_edits(current, edit.after, document.units),
+                    edits=replacements,
                 )
             )
         if changes:
@@ -93,6 +101,25 @@ class Editor:
         if created:
             await asyncio.to_thread(write_edits, root, created)
             await folder.refresh()
+
+    async def apply_undoably(
+        self, document: Document, summary: str, edits: Sequence[FileEdit]
+    ) -> None:
+        """As `apply`, and so that `stemma undo` can take it back."""
+        from stemma.features.undo import remember_edits
+
+        await self.apply(document, one_line(summary), edits)
+        await asyncio.to_thread(remember_edits, document.snapshot, summary, edits)
+
+    async def offer_test(
+        self, document: Document, finding: str, subject: Symbol, edit: FileEdit
+    ) -> bool:
+        """Ask whether to keep a finding as a test. If so, add it and show it."""
+        if await self.choose(f"{finding} Keep that in {edit.path}?", [_INSERT, "No"]) != _INSERT:
+            return False
+        await self.apply_undoably(document, f"Add a test of {subject}", [edit])
+        await self.show_file(document, edit.path)
+        return True
 
     async def _send(self, label: str, changes: list[lsp.TextDocumentEdit]) -> None:
         workspace = self._server.client_capabilities.workspace

@@ -61,16 +61,15 @@ class Fixer:
             yield Action(Invocation("Undo Stemma's last edit", "stemma.undo"))
 
     async def fix(self, server: Server, call: Call) -> None:
-        document, loop = call.document, asyncio.get_running_loop()
-        snapshot = document.snapshot
+        document, snapshot = call.document, call.document.snapshot
         trust = await ask_for_trust(server.editor, document)
 
         def show_failures(failures: "Sequence[Failure]") -> None:
             self._failures[snapshot.root] = snapshot.files, failures
-            loop.call_soon_threadsafe(server.diagnostics.refresh)
+            server.threads.on_loop(server.diagnostics.refresh)
 
         def tell(notice: str) -> None:
-            loop.call_soon_threadsafe(server.editor.tell, notice)
+            server.threads.on_loop(lambda: server.editor.tell(notice))
 
         def work(job: Job) -> "FixReport":
             from stemma.features.failing_tests import tests_at
@@ -85,13 +84,8 @@ class Fixer:
 
         report = await server.run_visibly("Synthesizing a patch", work)
         if patch := await _offer(server, document, report):
-            from stemma.features.undo import remember_edits
-
-            await server.editor.apply(document, _TITLE, patch.edits)
+            await server.editor.apply_undoably(document, f"Fix with {patch.title}", patch.edits)
             self._applied[snapshot.root] = patch
-            await asyncio.to_thread(
-                remember_edits, snapshot, f"Fix with {patch.title}", patch.edits
-            )
             show_failures(())
 
     async def undo(self, server: Server, call: Call) -> None:

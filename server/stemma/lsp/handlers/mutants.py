@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from stemma.core.job import Job
 from stemma.features.findings import Finding
@@ -11,8 +12,10 @@ from stemma.lsp.server import Call, Server
 from stemma.lsp.trust import ask_for_trust
 from stemma.syntax.source import Position
 
+if TYPE_CHECKING:
+    from stemma.features.mutants.killing import Kill
+
 _KILL = "stemma.killMutant"
-_INSERT = "Insert as a test"
 
 
 def register(server: Server) -> None:
@@ -40,21 +43,17 @@ def actions(
 
 
 async def kill(server: Server, call: Call) -> None:
-    from stemma.features.mutants.killing import kill_one
     from stemma.features.mutants.survivors import forget
-    from stemma.features.undo import remember_edits
 
     document, snapshot = call.document, call.document.snapshot
     trust = await ask_for_trust(server.editor, document)
-    found = await server.run_visibly(
-        "Searching for an input",
-        lambda job: kill_one(snapshot, trust, document.path, call.position.line, job),
-    )
-    question = f"{found} Keep that in {found.edit.path}?"
-    if await server.editor.choose(question, [_INSERT, "No"]) == _INSERT:
-        label = f"Add a test of {found.survivor.symbol}"
-        await server.editor.apply(document, label, [found.edit])
+
+    def search(job: Job) -> "Kill":
+        from stemma.features.mutants.killing import kill_one
+
+        return kill_one(snapshot, trust, document.path, call.position.line, job)
+
+    found = await server.run_visibly("Searching for an input", search)
+    if await server.editor.offer_test(document, str(found), found.survivor.symbol, found.edit):
         await asyncio.to_thread(forget, snapshot, found.survivor)
-        await asyncio.to_thread(remember_edits, snapshot, label, [found.edit])
-        await server.editor.show_file(document, found.edit.path)
         server.diagnostics.refresh()

@@ -53,7 +53,6 @@ async def resolve_and_verify(server: Server, call: Call) -> None:
     from stemma.features.resolve import keeping, wording
     from stemma.features.resolve.run import Request, resolve_merge
     from stemma.features.resolve.state import find_merging
-    from stemma.features.undo import remember_edits
 
     document, snapshot = call.document, call.document.snapshot
     await asyncio.to_thread(find_merging, snapshot)  # Before asking for trust in vain.
@@ -70,8 +69,7 @@ async def resolve_and_verify(server: Server, call: Call) -> None:
     report = await server.run_visibly("Resolving and verifying the merge", work)
     await server.editor.show_page(document, "merge.diff", wording.page(report))
     if edits := await _chosen_edits(server, report):
-        await server.editor.apply(document, _TITLE, edits)
-        await asyncio.to_thread(remember_edits, snapshot, report.title, edits)
+        await server.editor.apply_undoably(document, report.title, edits)
         if edits[0].before:
             await asyncio.to_thread(keeping.delete_emptied, snapshot, report)
         if edits[-1].before is None:

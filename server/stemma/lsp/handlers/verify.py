@@ -1,6 +1,5 @@
 """Verifying the function at the cursor, and keeping a counterexample as a test."""
 
-import asyncio
 from collections.abc import Iterator, Sequence
 
 from stemma.core.job import Job
@@ -14,7 +13,6 @@ from stemma.syntax.outline import Symbol, find_definition
 from stemma.syntax.source import Position
 
 _VERIFY = "stemma.verify"
-_INSERT = "Insert as a test"
 
 
 def register(server: Server) -> None:
@@ -52,12 +50,5 @@ async def run(server: Server, call: Call) -> None:
         await server.editor.show_page(document, f"verify-{target.name}.md", page)
     if edit is None:
         server.editor.tell(outcome)
-    elif (
-        await server.editor.choose(f"{outcome} Keep that in {edit.path}?", [_INSERT, "No"])
-        == _INSERT
-    ):
-        from stemma.features.undo import remember_edits
-
-        await server.editor.apply(document, label := f"Add a test of {target}", [edit])
-        await asyncio.to_thread(remember_edits, snapshot, label, [edit])
-        await server.editor.show_file(document, edit.path)
+    else:
+        await server.editor.offer_test(document, outcome, target, edit)
