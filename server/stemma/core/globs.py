@@ -1,4 +1,4 @@
-"""Matching workspace paths against the globs of a setting."""
+"""Matching workspace paths against folders, and the globs of a setting."""
 
 import fnmatch
 import re
@@ -8,6 +8,11 @@ from functools import lru_cache
 def matches(path: str, globs: tuple[str, ...]) -> bool:
     """Whether a glob matches the path or a folder above it. `*` also crosses slashes."""
     return bool(globs) and _pattern(globs).match(path) is not None
+
+
+def is_under(path: str, place: str) -> bool:
+    """Whether the place is this file or a folder above it. The root is the empty path."""
+    return not place or f"{path}/".startswith(f"{place}/")
 
 
 @lru_cache(maxsize=32)

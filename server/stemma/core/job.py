@@ -1,6 +1,7 @@
 """Cancellation and progress for one piece of work."""
 
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import TypeVar
@@ -36,6 +37,14 @@ class Job:
         self.checkpoint()
         if self._reporter:
             self._reporter(message, done, total)
+
+    def wait_until(self, future: Future[T], deadline: float) -> bool:
+        """Whether shared work is done by a time on the clock of `time.monotonic`."""
+        while not wait([future], _POLL_SECONDS).done:
+            self.checkpoint()
+            if time.monotonic() > deadline:
+                return False
+        return True
 
     def wait(self, future: Future[T]) -> T:
         """The result of shared work, which goes on even if this job is cancelled."""

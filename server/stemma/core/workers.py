@@ -1,6 +1,6 @@
 """How lower packages ask for parallel work without knowing where it runs."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from typing import TypeVar
 
@@ -41,3 +41,7 @@ class Workers:
         finally:
             for future in futures:
                 future.cancel()
+
+
+def batched(items: Sequence[A], size: int) -> list[Sequence[A]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from stemma.core.globs import matches
 from stemma.decisions.records.catalog import Catalog
 from stemma.decisions.records.model import Link, LinkKind, Record
-from stemma.decisions.references.code import Code, is_test, module_of
+from stemma.decisions.references.code import Code, is_test
 from stemma.decisions.references.mentions import Mention, looks_like_code
+from stemma.syntax.files import module_of
 from stemma.syntax.outline import Symbol
 from stemma.syntax.source import Span
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from stemma.core.errors import StemmaError
-from stemma.core.globs import matches
+from stemma.core.globs import is_under, matches
 from stemma.core.job import Job
 from stemma.core.settings import Rule
 from stemma.features.checks.baseline import entry_of, read_baseline, write_baseline
@@ -78,7 +78,7 @@ def reworded(files: FileSet, path: str, rewordings: Iterable[Rewording]) -> File
         start, end = source.offset(span.start), source.offset(span.end)
         if end <= done:
             data, done = data[:start] + text.encode() + data[end:], start
-    return FileEdit(path, source, source.with_text(data.decode("utf-8", "surrogatepass")))
+    return FileEdit(path, source, source.with_data(data))
 
 
 def sure_fixes(files: FileSet, findings: Iterable[Finding]) -> tuple[list[FileEdit], list[Finding]]:
@@ -131,7 +131,7 @@ def _files(snapshot: Snapshot, paths: Sequence[str] | None, job: Job) -> list[st
 
 
 def _is_under(path: str, places: Sequence[str] | None) -> bool:
-    return places is None or any(not p or f"{path}/".startswith(f"{p}/") for p in places)
+    return places is None or any(is_under(path, place) for place in places)
 
 
 def _report(

@@ -11,11 +11,10 @@ from stemma.decisions.records.model import Record
 from stemma.decisions.references.comments import comments_in, owner_of
 from stemma.features.records import links
 from stemma.features.snapshot import Snapshot
-from stemma.syntax import shapes
 from stemma.syntax.files import FileSet, is_python
 from stemma.syntax.outline import Symbol
 from stemma.syntax.pieces import Pieces
-from stemma.syntax.shapes import Shape
+from stemma.syntax.shapes import Shape, shape_in
 from stemma.syntax.source import Span
 
 _SURE_CALL = 0.9
@@ -48,12 +47,8 @@ def contexts_of(snapshot: Snapshot, symbol: Symbol, job: Job) -> list[Context]:
 
 def shape_of(files: FileSet, symbol: Symbol) -> Shape | None:
     """As `fingerprints` gives it, without the cost of the rest of the file."""
-
-    def shape(qualname: str) -> Shape:
-        return shapes.shape_of(pieces, qualname, shape)
-
     pieces = _pieces(files.read(symbol.path))
-    return shape(symbol.qualname) if symbol.qualname in pieces.texts else None
+    return shape_in(pieces, symbol.qualname) if symbol.qualname in pieces.texts else None
 
 
 def behaviour_of(files: FileSet, symbol: Symbol) -> str:

@@ -4,7 +4,6 @@ import difflib
 import re
 import time
 from collections.abc import Collection, Sequence
-from concurrent.futures import wait
 from functools import partial
 from typing import NamedTuple
 
@@ -179,10 +178,7 @@ def _other_tests(
     naming = [path for path in every if any(n in snapshot.files.read(path).data for n in names)]
     if len(every) <= _SMALL_SUITE_FILES:
         return list(dict.fromkeys([*naming, *every]))
-    graph, patience = snapshot.start_graph(), (request.deadline + time.monotonic()) / 2
-    while not wait([graph], 0.05).done:
-        job.checkpoint()
-        if time.monotonic() > patience:
-            return naming
+    if not job.wait_until(snapshot.start_graph(), (request.deadline + time.monotonic()) / 2):
+        return naming
     reaching = [test.id.partition("::")[0] for test in tests_reaching(snapshot, symbols, job)]
     return list(dict.fromkeys([*reaching, *naming]))

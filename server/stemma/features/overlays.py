@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from concurrent.futures import BrokenExecutor, wait
+from concurrent.futures import BrokenExecutor
 from functools import lru_cache
 from pathlib import Path
 
@@ -32,11 +32,8 @@ def jedi_edges(snapshot: Snapshot, symbol: Symbol, job: Job) -> list[Edge]:
         snapshot.root, symbol.path, source.text, sites, libraries, cache_folder
     )
     answer = snapshot.workers.submit(with_jedi.ask_jedi, question)
-    deadline = time.monotonic() + _JEDI_PATIENCE_SECONDS
-    while not wait([answer], 0.05).done:
-        job.checkpoint()
-        if time.monotonic() > deadline:
-            return []
+    if not job.wait_until(answer, time.monotonic() + _JEDI_PATIENCE_SECONDS):
+        return []
     try:
         return edges_of(snapshot.files, symbol.path, job.wait(answer), "jedi")
     except (BrokenExecutor, RecursionError):

@@ -10,7 +10,7 @@ from stemma.core.errors import StemmaError
 from stemma.core.job import Job
 from stemma.core.text import one_line
 from stemma.features.snapshot import Snapshot
-from stemma.syntax.files import MAX_FILE_BYTES, FileSet, TooLarge, is_python
+from stemma.syntax.files import MAX_FILE_BYTES, FileSet, TooLarge, is_python, module_of
 from stemma.syntax.outline import Symbol, outline, symbol_at
 
 _ADDRESS = re.compile(r"ucxl://[^:@/]+:[^:@/]+@(?P<project>[^:@/]+):[^/]+/(?P<rest>.+)")
@@ -112,7 +112,7 @@ def _by_name(files: FileSet, dotted: str, job: Job) -> Symbol:
     exact, exported, modules = [], [], []
     for path in files.python_paths:
         job.checkpoint()
-        module = "." + path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+        module = f".{module_of(path)}"
         if module.endswith(f".{dotted}"):
             modules.append(Symbol(path))
         if defines_name.search((source := files.read(path)).data):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from stemma.core.job import Job
+from stemma.core.workers import batched
 from stemma.decisions.recency import Recency
 from stemma.decisions.records.catalog import Catalog
 from stemma.decisions.records.find import record_places
@@ -87,7 +88,7 @@ def _read_notes(snapshot: Snapshot, paths: list[str], job: Job) -> dict[str, Fil
     stored = cache.get_many("notes", (files.read(path).digest for path in paths))
     found = {p: _NOTES.decode(data) for p in paths if (data := stored.get(files.read(p).digest))}
     missing = [path for path in paths if path not in found]
-    batches = [missing[start : start + _BATCH] for start in range(0, len(missing), _BATCH)]
+    batches = batched(missing, _BATCH)
     texts = ([files.read(path).data for path in batch] for batch in batches)
     is_large = len(batches) > 2
     results = (

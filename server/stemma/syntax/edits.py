@@ -47,7 +47,7 @@ class FileEdit(NamedTuple):
 def replace_span(path: str, source: Source, span: Span, text: str) -> FileEdit:
     start, end = source.offset(span.start), source.offset(span.end)
     data = source.data[:start] + text.encode() + source.data[end:]
-    return FileEdit(path, source, source.with_text(data.decode("utf-8", "surrogatepass")))
+    return FileEdit(path, source, source.with_data(data))
 
 
 def write_edits(root: Path, edits: Sequence[FileEdit]) -> None:

@@ -60,6 +60,11 @@ def is_python(path: str) -> bool:
     return path.endswith(".py")
 
 
+def module_of(path: str) -> str:
+    """As in `src.shop.cart`: a module's real name is an ending of this."""
+    return path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+
+
 def read_source(path: Path) -> Source:
     """The text on disk. Empty if the file is gone, unreadable, binary or too large."""
     try:

@@ -88,6 +88,10 @@ class Source:
     def with_text(self, text: str) -> "Source":
         return Source(text, self.encoding, self.bom)
 
+    def with_data(self, data: bytes) -> "Source":
+        """With an edited copy of `data`."""
+        return self.with_text(data.decode("utf-8", "surrogatepass"))
+
     @cached_property
     def text(self) -> str:
         return self.data.decode("utf-8", "surrogatepass")

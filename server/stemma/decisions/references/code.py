@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from stemma.decisions.references.citations import Citation, citations_in
 from stemma.decisions.references.comments import comments_in, owner_of, words_in_code
+from stemma.syntax.files import module_of
 from stemma.syntax.outline import Symbol, outline
 from stemma.syntax.source import Source
 
@@ -56,11 +57,6 @@ def is_test(path: str) -> bool:
 def is_aside(path: str) -> bool:
     """Whether a file is no part of the product: a test, an example, or another project's code."""
     return is_test(path) or is_migration(path) or _ASIDE.search(path) is not None
-
-
-def module_of(path: str) -> str:
-    """As in `src.shop.cart`: a module's real name is an ending of this."""
-    return path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
 
 
 class Code:

@@ -11,12 +11,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from stemma.core.job import Job
-from stemma.decisions.references.code import Code, is_aside, module_of
+from stemma.decisions.references.code import Code, is_aside
 from stemma.decisions.references.mentions import Mention, looks_like_code
 from stemma.decisions.references.past import Past, PathIndex
 from stemma.decisions.references.removals import Removal
 from stemma.git.commit import Commit
-from stemma.syntax.files import FileSet
+from stemma.syntax.files import FileSet, module_of
 from stemma.syntax.outline import Symbol, find_definition
 from stemma.syntax.shapes import fingerprints
 

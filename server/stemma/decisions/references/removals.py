@@ -12,7 +12,7 @@ from typing import NamedTuple
 import msgspec
 
 from stemma.core.job import Job
-from stemma.core.workers import Workers
+from stemma.core.workers import Workers, batched
 from stemma.git.grep import python_lines
 from stemma.git.patches import Step, mainline, python_patches
 from stemma.git.repository import Repository
@@ -58,7 +58,7 @@ def read_removals(
     steps = mainline(repository, head)
     stored = cache.get_many("removals", map(_key, steps))
     missing = [step for step in steps if _key(step) not in stored]
-    batches = [(repository, missing[at : at + _BATCH]) for at in range(0, len(missing), _BATCH)]
+    batches = [(repository, batch) for batch in batched(missing, _BATCH)]
     for lost in (workers if len(batches) > 2 else Workers()).map(_lost_in, batches, job):
         cache.put_many("removals", lost)
         stored |= lost

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from stemma.core.job import Job
 from stemma.core.text import one_line
 from stemma.decisions.history import History
-from stemma.decisions.references.code import Code, is_migration, module_of
+from stemma.decisions.references.code import Code, is_migration
 from stemma.decisions.references.comments import comments_in
 from stemma.decisions.references.gone import Departures, Gone
 from stemma.decisions.references.mentions import Mention, mentions_in
@@ -20,7 +20,7 @@ from stemma.features.records import catalog, code, is_record_path
 from stemma.features.snapshot import Snapshot
 from stemma.features.written import past_of
 from stemma.git.commit import Commit
-from stemma.syntax.files import is_python
+from stemma.syntax.files import is_python, module_of
 from stemma.syntax.outline import Symbol
 from stemma.syntax.source import Source
 

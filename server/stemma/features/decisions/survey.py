@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stemma.core.errors import StemmaError
+from stemma.core.globs import is_under
 from stemma.core.job import Job
 from stemma.decisions.records.model import Record
 from stemma.decisions.versions import Reason, Version
@@ -51,9 +52,7 @@ def decisions_in(snapshot: Snapshot, area: Node | str, job: Job) -> list[Decisio
         return related(snapshot, area, job).decisions
     files, history = snapshot.files, snapshot.require_history()
     if isinstance(area, str):
-        paths = [
-            path for path in files.python_paths if f"/{path}".startswith(f"/{area}/") or not area
-        ]
+        paths = [path for path in files.python_paths if is_under(path, area)]
         symbols = symbols_in(files, paths)
     else:
         inside = f"{area.qualname}." if area.qualname else ""

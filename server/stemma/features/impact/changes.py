@@ -10,6 +10,7 @@ from stemma.core.job import Job
 from stemma.features.impact.units import Unit, units_of
 from stemma.features.snapshot import Snapshot
 from stemma.graph.model import CallGraph
+from stemma.syntax.files import module_of
 from stemma.syntax.outline import Symbol
 from stemma.syntax.source import Source
 
@@ -145,4 +146,4 @@ def _takes(unit: Unit, path: str, name: str) -> bool:
 
 
 def _module_name(path: str) -> str:
-    return path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
+    return module_of(path).rpartition(".")[2]

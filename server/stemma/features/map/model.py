@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from stemma.core.errors import StemmaError
+from stemma.core.globs import is_under
 from stemma.core.job import Job
 from stemma.features.snapshot import Snapshot
 from stemma.features.suite.conventions import paths_of_tests
@@ -56,8 +57,7 @@ def map_of(snapshot: Snapshot, job: Job, within: Sequence[str] = (), tests: bool
 
 
 def _paths(files: FileSet, within: Sequence[str], tests: bool) -> set[str]:
-    folders = tuple(f"{path}/".lstrip("/") for path in within or [""])
-    paths = {path for path in files.python_paths if f"{path}/".startswith(folders)}
+    paths = {p for p in files.python_paths if any(is_under(p, place) for place in within or [""])}
     # Whoever names a folder of tests wants to see them.
     return paths if tests else paths - paths_of_tests(files) or paths
 

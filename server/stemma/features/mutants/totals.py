@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from stemma.core.errors import StemmaError
+from stemma.core.globs import is_under
 from stemma.core.job import Job
 from stemma.features.mutants.survivors import keep, survivor_of
 from stemma.features.running import sandbox_for
@@ -43,7 +44,7 @@ def run_mutants(
     """`within` is a file or folder, or empty for all code but the tests."""
     files, tool = snapshot.files, tool_named(tool)
     code = set(files.python_paths) - paths_of_tests(files) - {"setup.py"}
-    paths = sorted(path for path in code if f"{path}/".startswith(f"{within}/".lstrip("/")))
+    paths = sorted(path for path in code if is_under(path, within))
     if not (paths := [path for path in paths if files.read(path).data.strip()]):
         raise StemmaError("There is no code to mutate there.", fix="Give a file that is no test.")
     sandbox = sandbox_for(snapshot, trust, python)

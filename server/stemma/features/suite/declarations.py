@@ -7,6 +7,7 @@ import msgspec
 from tree_sitter import Node
 
 from stemma.core.job import Job
+from stemma.core.workers import batched
 from stemma.features.snapshot import Snapshot
 from stemma.syntax.outline import definitions_in
 from stemma.syntax.parse import parse_tolerantly, text_of
@@ -48,7 +49,7 @@ def declarations_of(snapshot: Snapshot, paths: Sequence[str], job: Job) -> dict[
     sources = {path: snapshot.files.read(path) for path in paths}
     stored = snapshot.cache.get_many(_SHELF, (source.digest for source in sources.values()))
     missing = list({s.digest: s for s in sources.values() if s.digest not in stored}.values())
-    batches = [missing[start : start + _BATCH] for start in range(0, len(missing), _BATCH)]
+    batches = batched(missing, _BATCH)
     is_much = len(batches) > 1
     for batch in (
         snapshot.workers.map(_encoded, batches, job) if is_much else map(_encoded, batches)
@@ -60,7 +61,7 @@ def declarations_of(snapshot: Snapshot, paths: Sequence[str], job: Job) -> dict[
     return {path: decoder.decode(stored[source.digest]) for path, source in sources.items()}
 
 
-def _encoded(sources: list[Source]) -> dict[str, bytes]:
+def _encoded(sources: Sequence[Source]) -> dict[str, bytes]:
     return {source.digest: msgspec.msgpack.encode(_read(source)) for source in sources}
 
 

@@ -32,7 +32,7 @@ class Repair(NamedTuple):
         data = source.data
         for start, end, text in sorted(set(self.splices), reverse=True):
             data = data[:start] + text.replace("\n", source.newline).encode() + data[end:]
-        return source.with_text(data.decode("utf-8", "surrogatepass"))
+        return source.with_data(data)
 
 
 @dataclass(frozen=True)

@@ -108,4 +108,4 @@ def spliced(source: Source, splices: Iterable[Splice]) -> Source:
         pieces += [source.data[position:start], text.encode()]
         position = end
     data = b"".join([*pieces, source.data[position:]])
-    return source.with_text(data.decode("utf-8", "surrogatepass"))
+    return source.with_data(data)
