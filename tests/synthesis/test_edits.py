@@ -70,6 +70,7 @@ CASES = [
     ("variable", "1, 2", "return a + a", "return a + b"),
     ("name", "'x', 2", "return a.lstrip()", "return a.rstrip()"),
     ("name", "1, 2", "return min(a, b)", "return max(a, b)"),
+    ("name", "'x', 'y'", "return a.stirp() + b.stirp()", "return a.strip() + b.strip()"),
     ("expression", "[1], 0", "c = a[b]\nreturn a[-1]", "c = a[b]\nreturn a[b]"),
     ("off by one", "1, 2", "return a * b", "return a * (b - 1)"),
     ("off by one", "[], 2", "return len(a) == 0", "return len(a) <= 1"),
@@ -119,6 +120,14 @@ def test_a_guard_keeps_the_line_ends_and_tabs_of_its_file(tmp_path):
     sites = sites_in(tmp_path, "def f(a):\r\n\treturn a.real", ["f(None)"], ["f(1)"])
     wanted = "def f(a):\r\n\tif a is None:\r\n\t\treturn None\r\n\treturn a.real"
     assert wanted in results(sites, family("guard"))
+
+
+def test_the_slots_of_an_object_are_material(tmp_path):
+    text = "class Box:\n    __slots__ = ('items',)\n"
+    text += "    def __init__(self):\n        self.items = []\n"
+    text += "    def put(self):\n        self.items.apend(1)\n"
+    sites = sites_in(tmp_path, text, ["Box().put()"])
+    assert text.replace("apend", "append") in results(sites, family("name"))
 
 
 def test_z3_finds_the_threshold_that_turns_only_the_failing_tests(tmp_path):

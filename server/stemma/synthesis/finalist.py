@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from stemma.synthesis.baseline import Baseline
 from stemma.synthesis.candidate import Candidate
 from stemma.synthesis.code.kinds import dotted
-from stemma.synthesis.code.module import Function, Module, nodes
+from stemma.synthesis.code.module import Function, Module, last_line, nodes
 from stemma.verify.testing import Outcome
 
 _ADDING_A_CASE = ("extra condition", "extra element", "guard", "wider except clause")
@@ -41,8 +41,9 @@ def examined(candidate: Candidate, baseline: Baseline, traced: Mapping[str, Outc
     # A new case rightly takes the failing tests off the path that they took.
     adds_a_case = all(edit.family in _ADDING_A_CASE for edit in candidate.edits)
     reached = {line for test in (passing if adds_a_case else traced) for line in ran[test]}
+    reached |= {line for lines in ran.values() for line in lines if _is_guarded(candidate, line)}
     if lost := reached.difference(*runs.values()):
-        finalist.suspect(1.5, f"no test reaches line {min(lost)[1]} any more")
+        finalist.suspect(2.5, f"no test reaches line {min(lost)[1]} any more")
     # A right patch mostly leaves the passing tests on the paths that they took.
     if passing:
         finalist.doubt += sum(ran[test] != runs[test] for test in passing) / len(passing)
@@ -59,6 +60,16 @@ def examined(candidate: Candidate, baseline: Baseline, traced: Mapping[str, Outc
             if _unused(before) - _unused(now):  # It uses what its author meant to.
                 finalist.doubt -= 1
     return finalist
+
+
+def _is_guarded(candidate: Candidate, line: tuple[str, int, int]) -> bool:
+    """Whether the line is in the body of an `if` that the candidate edits."""
+    return any(
+        suspect.module.path == line[0]
+        and isinstance(branch := suspect.statement, ast.If)
+        and branch.body[0].lineno <= line[1] <= last_line(branch.body[-1])
+        for suspect in (edit.suspect for edit in candidate.edits)
+    )
 
 
 def _lines_kept(candidate: Candidate) -> Iterator[tuple[str, int, int]]:

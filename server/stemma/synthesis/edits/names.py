@@ -62,16 +62,24 @@ def other_name(site: Site) -> Changes:
     module = site.module
     for node in site.expressions:
         if isinstance(node, ast.Attribute):
-            end = module.end(node)
             members = _members(site, node.value)
             if getattr(module.parent(node), "func", None) is node:
                 kinds = {m: site.kind_of_name(f"{dotted(node.value)}.{m}") for m in members}
                 members = [m for m in members if kinds[m] in ("callable", UNKNOWN)]
+            is_missing = _is_missing(site, "AttributeError", node.attr)
+            alike = [n for n in nodes(site.scope, ast.Attribute) if n.attr == node.attr]
             for cost, name in _nearest(site, node.attr, members):
-                yield Change(cost, [Splice(module.path, end - len(node.attr.encode()), end, name)])
+                # A name that does not exist is wrong wherever it stands.
+                ends = map(module.end, alike if is_missing else [node])
+                splices = [Splice(module.path, e - len(node.attr.encode()), e, name) for e in ends]
+                yield Change(cost - is_missing, splices)
         elif isinstance(node, ast.Name) and node.id not in site.local_names:
             known = [*module.global_names, *_siblings(node.id)]
-            known += [name for name in site.bound if "." not in name and _is_unbound(site, node.id)]
+            known += [
+                name
+                for name in site.bound
+                if "." not in name and _is_missing(site, "NameError", node.id)
+            ]
             for cost, name in _nearest(site, node.id, known):
                 yield Change(cost, overwrite(module, node, name))
             if isinstance(site.statement, ast.Raise) and node.id.endswith(("Error", "Exception")):
@@ -140,5 +148,5 @@ def _likeness(one: str, other: str) -> float:
     return SequenceMatcher(None, one, other).ratio()
 
 
-def _is_unbound(site: Site, name: str) -> bool:
-    return any(f.error == "NameError" and repr(name) in f.message for f in site.clues.failures)
+def _is_missing(site: Site, error: str, name: str) -> bool:
+    return any(f.error == error and repr(name) in f.message for f in site.clues.failures)

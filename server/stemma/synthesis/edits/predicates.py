@@ -38,6 +38,7 @@ class Predicate(NamedTuple):
 
 def telling(site: Site, failing: Runs, passing: Runs, most: int) -> list[Predicate]:
     """The simplest that hold at some visit of the failing tests, and seldom in the passing."""
+    every = [v.variables for run in (*site.failing_visits, *site.passing_visits) for v in run]
     groups: dict[object, list[Predicate]] = {}
     for predicate in sorted(_predicates(site), key=lambda p: p.cost) if failing else ():
         try:
@@ -45,10 +46,12 @@ def telling(site: Site, failing: Runs, passing: Runs, most: int) -> list[Predica
             if not any(map(any, hits)):
                 continue
             misses = tuple(any(predicate.holds(v.variables) for v in run) for run in passing)
+            is_always_true = len(every) > 1 and all(predicate.holds(state) for state in every)
         except (LookupError, TypeError):
             continue
         cost = predicate.cost + 3 * (1 - sum(map(any, hits)) / len(hits))
         cost += (0.8 + 2 * sum(misses) / len(misses)) if any(misses) else 0
+        cost += 2.5 * is_always_true  # It would only switch the code off, in disguise.
         groups.setdefault((hits, misses), []).append(predicate._replace(cost=cost))
     kept = [predicate for group in groups.values() for predicate in group[:_EQUIVALENTS_KEPT]]
     spare = [p._replace(cost=p.cost + 1) for g in groups.values() for p in g[_EQUIVALENTS_KEPT:]]

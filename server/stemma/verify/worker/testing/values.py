@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from collections import deque
 from collections.abc import Iterator
-from types import FrameType, ModuleType
+from types import FrameType, MemberDescriptorType, ModuleType
 from typing import Any
 
 from ..channel import Message
@@ -80,11 +81,15 @@ class Summariser:
 
 
 def _attributes(value: object) -> dict[str, Any]:
-    try:
-        held = object.__getattribute__(value, "__dict__")
-    except Exception:
-        return {}
-    return held if type(held) is dict else {}
+    held: dict[str, Any] = {}
+    for base in type(value).__mro__:
+        for name, slot in vars(base).items() if "__slots__" in vars(base) else ():
+            if type(slot) is MemberDescriptorType:
+                with contextlib.suppress(AttributeError):
+                    held[name] = slot.__get__(value)
+    with contextlib.suppress(Exception):
+        held.update(dict.items(object.__getattribute__(value, "__dict__")))
+    return {name: item for name, item in held.items() if isinstance(name, str)}
 
 
 def _public(names: Any) -> list[str]:
