@@ -76,6 +76,7 @@ def synthesize(
         request.focus,
         model_for(snapshot.settings.model),
         weak_lines=lambda path: {line + 1 for line, _ in survivors_in(snapshot, path)},
+        likes=partial(_likes, snapshot, job),
     )
     result, summary = Repair(), "The search was interrupted."
     try:
@@ -145,6 +146,12 @@ def _summary(result: Repair, seconds: float) -> str:
             f"No patch for {failing}, after all {effort}. The fix is more than a few small edits."
         )
     return f"No patch for {failing}: the budget ran out after {effort}. A larger one tries more."
+
+
+def _likes(snapshot: Snapshot, job: Job, symbol: Symbol) -> list[Symbol]:
+    from stemma.features.search.likes import likes_of  # Most patches are found before it is due.
+
+    return likes_of(snapshot, symbol, job)
 
 
 def _changed_lines(snapshot: Snapshot, path: str) -> Collection[int]:

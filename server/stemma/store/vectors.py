@@ -19,7 +19,7 @@ T = TypeVar("T")
 Vector = Sequence[float]
 
 _PAGE = 5000
-_SERVER_SECONDS = 3
+_HEARTBEAT_SECONDS, _REPLY_SECONDS = 5, 30
 
 
 class VectorStore:
@@ -118,13 +118,20 @@ class Embedded(VectorStore):
                     self._client = chromadb.PersistentClient(self._folder / "chroma", settings)
                 return action()
             except Exception as error:
-                self._close()
-                self._raise_generation()
-                shutil.rmtree(self._folder / "chroma", ignore_errors=True)
+                self._discard()
                 raise StemmaError(
                     f"The vectors in {self._folder} were damaged ({one_line(str(error), 120)}).",
                     fix="`stemma search --index` makes them again.",
                 ) from None
+
+    def _discard(self) -> None:
+        from chromadb.api.shared_system_client import SharedSystemClient
+
+        self._close()
+        # Chroma would hand out an engine that failed to start again and again.
+        SharedSystemClient._identifier_to_system.pop(str(self._folder / "chroma"), None)
+        self._raise_generation()
+        shutil.rmtree(self._folder / "chroma", ignore_errors=True)
 
     def _stored_generation(self) -> int:
         try:
@@ -164,11 +171,13 @@ class Served(VectorStore):
         import httpx
 
         # Chroma's own client would wait for ever on a server that does not answer.
-        httpx.get(f"{self._url}/api/v2/heartbeat", timeout=_SERVER_SECONDS).raise_for_status()
+        httpx.get(f"{self._url}/api/v2/heartbeat", timeout=_HEARTBEAT_SECONDS).raise_for_status()
         address = urlsplit(self._url)
         is_secure = address.scheme == "https"
         port = address.port or (443 if is_secure else 80)
-        return chromadb.HttpClient(self._url, port, is_secure, settings=settings)
+        client = chromadb.HttpClient(self._url, port, is_secure, settings=settings)
+        client._server._session.timeout = _REPLY_SECONDS  # It has no setting for this.
+        return client
 
 
 def open_vectors(root: Path, url: str | None) -> VectorStore:

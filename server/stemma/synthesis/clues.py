@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 
 from stemma.synthesis.baseline import Baseline
+from stemma.synthesis.code.donors import Donors
 from stemma.synthesis.code.kinds import dotted
 from stemma.synthesis.code.module import last_line, nodes
 from stemma.synthesis.code.site import Clues
@@ -39,6 +40,7 @@ def gather_clues(problem: Problem, baseline: Baseline, tests: Mapping[str, Test]
             for module in modules
             for f in module.functions
         },
+        Donors(problem.likes, problem.module, problem.editable),
     )
 
 

@@ -27,6 +27,8 @@ class Problem:
     model: Model | None = None
     weak_lines: Callable[[str], Collection[int]] = lambda _: ()
     """A file's lines on which mutants are known to survive the tests."""
+    likes: Callable[[Symbol], Sequence[Symbol]] = lambda _: ()
+    """The definitions that search finds like one, the likest first."""
     _modules: dict[str, Module] = field(default_factory=dict, init=False, repr=False)
 
     def module(self, path: str) -> Module:

@@ -13,6 +13,7 @@ from stemma.synthesis.beliefs import Beliefs
 from stemma.synthesis.choice import Chooser, Patch
 from stemma.synthesis.clues import describe_failure, gather_clues
 from stemma.synthesis.code.module import last_line
+from stemma.synthesis.code.site import Clues
 from stemma.synthesis.localise import Suspect, rank_suspects
 from stemma.synthesis.problem import Problem
 from stemma.synthesis.search import Search
@@ -78,7 +79,7 @@ def repair(problem: Problem, result: Repair, job: Job, deadline: float, listener
             trace_passing(runner, baseline, job, budget / 8)
             clues = gather_clues(problem, baseline, runner.tests)
             result.suspects = rank_suspects(problem, baseline, clues)
-            if seeds := _ask_the_model(problem, result, deadline, listener):
+            if seeds := _ask_the_model(problem, clues, result, deadline, listener):
                 cleanup.callback(seeds.close)
             search = Search(runner, baseline, result.suspects, clues, result.beliefs, job, seeds)
             result.tried = search.tried
@@ -92,12 +93,13 @@ def repair(problem: Problem, result: Repair, job: Job, deadline: float, listener
 
 
 def _ask_the_model(
-    problem: Problem, result: Repair, deadline: float, listener: Listener
+    problem: Problem, clues: Clues, result: Repair, deadline: float, listener: Listener
 ) -> Seeds | None:
     if not (problem.model and result.suspects):
         return None
     failures = [describe_failure(problem, *failure) for failure in result.failures[:_FAILURES_SENT]]
-    seeds = Seeds(problem.model, result.suspects, failures, deadline)
+    donors = clues.donors(result.suspects[0].symbol)
+    seeds = Seeds(problem.model, result.suspects, failures, deadline, donors)
     result.notes = seeds.notes
     listener.on_notice(seeds.notice)
     seeds.ask()

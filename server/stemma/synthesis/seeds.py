@@ -11,6 +11,7 @@ from stemma.core.job import Job
 from stemma.core.text import counted
 from stemma.syntax.source import Source
 from stemma.synthesis.candidate import Candidate, Edit, trimmed
+from stemma.synthesis.code.donors import Donor
 from stemma.synthesis.code.module import Function, Module
 from stemma.synthesis.edits.writing import indented, lines_of
 from stemma.synthesis.localise import Suspect
@@ -18,6 +19,7 @@ from stemma.synthesis.models import Model, ModelError, Prompt, Reply
 from stemma.verify.testing import Splice
 
 _FUNCTIONS_SENT = 3
+_DONORS_SENT = 2
 _LONGEST_FUNCTION = 6000
 _MOST_QUESTIONS = 3
 _HUNK_COST = 4.0
@@ -31,7 +33,12 @@ class Seeds:
     """Asks in the background, so that the search goes on meanwhile. Close it."""
 
     def __init__(
-        self, model: Model, suspects: Sequence[Suspect], failures: Sequence[str], deadline: float
+        self,
+        model: Model,
+        suspects: Sequence[Suspect],
+        failures: Sequence[str],
+        deadline: float,
+        donors: Sequence[Donor] = (),
     ) -> None:
         self._model, self._deadline = model, deadline
         sendable = {
@@ -40,6 +47,8 @@ class Seeds:
             if suspect.reach and len(suspect.module.text(suspect.owner)) < _LONGEST_FUNCTION
         }
         self._suspects = sorted(sendable.values(), key=lambda s: s.cost)[:_FUNCTIONS_SENT]
+        sent = {suspect.symbol for suspect in self._suspects}
+        self._donors = [donor for donor in donors if donor.symbol not in sent][:_DONORS_SENT]
         self._failures = failures
         self._refutations: list[str] = []
         self._job, self._thread = Job(), ThreadPoolExecutor(1)
@@ -49,7 +58,8 @@ class Seeds:
     @property
     def notice(self) -> str:
         """What is about to leave this machine."""
-        names = ", ".join(str(suspect.symbol) for suspect in self._suspects)
+        symbols = [*(s.symbol for s in self._suspects), *(d.symbol for d in self._donors)]
+        names = ", ".join(map(str, symbols))
         return (
             f"Sending to {self._model.destination}: the source of {names}, and the source and "
             f"the message of {counted(len(self._failures), 'failing test')}."
@@ -97,7 +107,13 @@ class Seeds:
             for suspect in self._suspects
         ]
         code = "```python\n" + "\n\n".join(parts) + "\n```"
-        text = "\n\n".join([code, "These tests fail:", *self._failures, *self._refutations])
+        context = [
+            f"For reference, {symbol} is similar:\n```python\n{module.text(function)}\n```"
+            for symbol, module, function in self._donors
+        ]
+        text = "\n\n".join(
+            [code, *context, "These tests fail:", *self._failures, *self._refutations]
+        )
         return Prompt(_INSTRUCTIONS, text, max_tokens=2048)
 
     def _edits_in(self, block: str) -> Iterator[Edit]:

@@ -54,8 +54,9 @@ def index_words(snapshot: Snapshot, kinds: Sequence[Kind], job: Job) -> WordInde
     return word_index(snapshot)
 
 
-def unindexed_files(snapshot: Snapshot, job: Job) -> int:
-    return len(_changes(word_index(snapshot), "code", snapshot.derived(_code_stamps, job)))
+def unindexed_files(snapshot: Snapshot, job: Job) -> list[str]:
+    changes = _changes(word_index(snapshot), "code", snapshot.derived(_code_stamps, job))
+    return [path for path, stamp in changes.items() if stamp]
 
 
 def meaning_of(snapshot: Snapshot, settings: SearchSettings) -> Meaning:

@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 _SHOW = "stemma.showSearch"
 _MOST_MATCHES = 20
 _SETTLING_SECONDS = 1
-_QUIET_SECONDS = 1
+_QUIET_SECONDS = 2
+_WORTH_A_BAR = 50
 
 
 def register(server: Server) -> None:
@@ -110,15 +111,24 @@ class Embedder:
         job = Job(status := Status())
         try:
             with reporting_failure():
-                async with progress(self._server, "Embedding", status, job, _QUIET_SECONDS):
+                missing = await self._server.threads.run(partial(_count_missing, snapshot))
+                delay = _QUIET_SECONDS if missing < _WORTH_A_BAR else 0
+                async with progress(self._server, "Embedding", status, job, delay):
                     await self._server.threads.run(partial(_embed, snapshot), job)
         except Cancelled:
             self._is_stopped = True
 
 
-def _embed(snapshot: Snapshot, job: Job) -> None:
-    from stemma.features.search.indexing import EVERYTHING, embed, meaning_of
+def _count_missing(snapshot: Snapshot, job: Job) -> int:
+    from stemma.features.search.indexing import EVERYTHING, index_words, meaning_of, unembedded
 
     meaning = meaning_of(snapshot, snapshot.settings.search)
     meaning.model.require_extras()
-    embed(snapshot, meaning, EVERYTHING, job)
+    index_words(snapshot, EVERYTHING, job)
+    return sum(len(digests) for _, digests in unembedded(snapshot, meaning, EVERYTHING, job))
+
+
+def _embed(snapshot: Snapshot, job: Job) -> None:
+    from stemma.features.search.indexing import EVERYTHING, embed, meaning_of
+
+    embed(snapshot, meaning_of(snapshot, snapshot.settings.search), EVERYTHING, job)

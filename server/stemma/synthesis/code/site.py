@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from stemma.syntax.outline import Symbol
+from stemma.synthesis.code.donors import Donor
 from stemma.synthesis.code.kinds import UNKNOWN, dotted, kind_of, kind_of_value
 from stemma.synthesis.code.module import Function, Module, nodes, parameters, stored_names
 from stemma.verify.testing import Outcome, Value, Visit
@@ -23,6 +25,7 @@ class Clues:
     """The exceptions that they wait for."""
     signatures: Mapping[str, Function] = field(default_factory=dict)
     """The functions in the files that they run, by name."""
+    donors: Callable[[Symbol], Sequence[Donor]] = lambda _: ()
 
 
 @dataclass(frozen=True)

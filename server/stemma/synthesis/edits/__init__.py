@@ -6,6 +6,7 @@ from typing import NamedTuple
 from stemma.synthesis.beliefs import Aspect
 from stemma.synthesis.code.site import Site
 from stemma.synthesis.edits import (
+    borrowing,
     conditions,
     constants,
     extensions,
@@ -55,5 +56,6 @@ FAMILIES = (
     Family("rebinding", 4, "results", statements.rebind),
     Family("deleted statement", 4.5, "results", statements.delete),
     Family("extra operand", 4.8, "results", wrapping.grow),
+    Family("borrowed code", 5, "results", borrowing.borrow),
     Family("solved condition", 6, "guards", solving.solved_condition),
 )
