@@ -157,7 +157,7 @@ def test_reviewers_of_the_uncommitted_change(shop, monkeypatch):
     found = ask(shop, "decisions", "reviewers")
     assert found["targets"] == ["shop/tax.py::rate"]
     assert [reviewer["name"] for reviewer in found["reviewers"]] == ["Author B", "Author A"]
-    assert [(c["target"], c["times"], c["changed"]) for c in found["changesWith"]] == [
+    assert [(c["target"], c["times"], c["changed"]) for c in found["changes_with"]] == [
         ("shop/tax.py::rounding", 3, False)
     ]
     monkeypatch.setenv("GIT_AUTHOR_EMAIL", "Author B@example.invalid")

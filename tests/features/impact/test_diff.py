@@ -104,8 +104,8 @@ def test_a_branch_is_compared_with_where_it_began(shop):
     edit(shop, "math.floor", "math.ceil")
     shop.commit("Round up")
     assert "No Python code has changed" in shop.stemma("impact").stdout
-    assert to_run(shop, "--diff", "main") == to_run(shop, "--diff", "main...topic") == {"total"}
-    assert to_run(shop, "--diff", "main..topic") == {"total", "luxury"}
+    assert to_run(shop, "--since", "main") == to_run(shop, "--since", "main...topic") == {"total"}
+    assert to_run(shop, "--since", "main..topic") == {"total", "luxury"}
 
 
 def test_it_says_which_files_it_cannot_follow(shop):
@@ -123,9 +123,9 @@ def test_the_filters_of_the_repository_do_not_run(shop):
 
 
 def test_bad_input_gets_a_remedy(shop):
-    unknown = shop.stemma("impact", "--diff", "--output=x")
+    unknown = shop.stemma("impact", "--since", "--output=x")
     assert (unknown.exit_code, "no revision `--output=x`" in unknown.stderr) == (2, True)
-    assert "not both" in shop.stemma("impact", "vat", "--diff", "main").stderr
+    assert "not both" in shop.stemma("impact", "vat", "--since", "main").stderr
 
 
 def test_what_a_sparse_checkout_leaves_out_is_not_deleted(project):

@@ -10,7 +10,7 @@ from stemma.features.impact.report import impact_json, impact_text
 
 @click.command()
 @click.argument("targets", metavar="[TARGET]...", nargs=-1)
-@click.option("--diff", metavar="REV", help="All changes since HEAD left REV; or those of A..B.")
+@click.option("--since", metavar="REV", help="All changes since HEAD left REV; or those of A..B.")
 @click.option("--tests", "only_tests", is_flag=True, help="Print only the pytest ids, one a line.")
 @click.option(
     "--min-confidence",
@@ -21,7 +21,7 @@ from stemma.features.impact.report import impact_json, impact_text
 @json_option
 def command(
     targets: tuple[str, ...],
-    diff: str | None,
+    since: str | None,
     only_tests: bool,
     min_confidence: float,
     as_json: bool,
@@ -30,8 +30,8 @@ def command(
 
     Without a target, it looks at the changes that are not committed.
     """
-    if targets and diff is not None:
-        raise click.UsageError("Give targets or --diff, not both.")
+    if targets and since is not None:
+        raise click.UsageError("Give targets or --since, not both.")
     if only_tests and as_json:
         raise click.UsageError("Give --tests or --json, not both. The JSON holds the tests.")
     with open_session() as session:
@@ -39,7 +39,7 @@ def command(
         if targets:
             impact = impact_of(snapshot, list(dict.fromkeys(map(session.target, targets))), job)
         else:
-            impact = impact_of_diff(snapshot, diff or "HEAD", job)
+            impact = impact_of_diff(snapshot, since or "HEAD", job)
     impact = impact.at_least(min_confidence)
     if as_json:
         say_json(impact_json(impact))
@@ -51,5 +51,5 @@ def command(
     elif impact.targets:
         say(impact_text(impact))
     else:
-        hint = "" if diff else " Give a target, or --diff and a branch."
+        hint = "" if since else " Give a target, or --since and a branch."
         say("\n".join([f"No Python code has changed its meaning.{hint}", *impact.notices]))

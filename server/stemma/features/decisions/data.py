@@ -55,7 +55,7 @@ def path_json(files: FileSet, found: Related) -> Json:
 def similar_json(files: FileSet, found: list[Alike]) -> Json:
     return {
         "similar": [
-            {**node_json(files, symbol), "score": score, "sharedCommits": shared}
+            {**node_json(files, symbol), "score": score, "shared_commits": shared}
             for symbol, score, shared, _ in found
         ]
     }
@@ -80,16 +80,16 @@ def review_json(files: FileSet, found: Review) -> Json:
                 "email": reviewer.email,
                 "share": reviewer.share,
                 "decisions": reviewer.decisions,
-                "lastActive": reviewer.last_active,
+                "last_active": reviewer.last_active,
             }
             for reviewer in found.reviewers
         ],
-        "changesWith": [
+        "changes_with": [
             {
                 **node_json(files, companion.symbol),
                 "follows": str(companion.follows),
                 "times": companion.times,
-                "outOf": companion.out_of,
+                "out_of": companion.out_of,
                 "changed": companion.is_changed,
             }
             for companion in found.companions
@@ -139,9 +139,9 @@ def version_json(version: Version) -> Json:
         "references": [reference._asdict() for reference in story.references],
         "url": story.url,
         "name": str(version.symbol),
-        "formerName": version.former and str(version.former),
+        "former_name": version.former and str(version.former),
         "reverts": version.reverts and version.reverts.id,
-        "revertedBy": version.reverted_by and version.reverted_by.id,
+        "reverted_by": version.reverted_by and version.reverted_by.id,
     }
 
 

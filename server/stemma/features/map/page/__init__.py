@@ -28,7 +28,7 @@ _SCRIPTS = (
 def html_page(data: Mapping[str, Any], settings: Settings, root: str | None = None) -> str:
     """`data` is the map's JSON. With `root`, a URI, a page in an editor can open the code."""
     style, script = _read("style.css"), "\n".join(map(_read, _SCRIPTS))
-    facts = {**data, "root": root, "staleFrom": settings.check.staleness, "sureFrom": SURE}
+    facts = {**data, "root": root, "stale_from": settings.check.staleness, "sure_from": SURE}
     return Template(_read("page.html")).substitute(
         title=html.escape(one_line(data["tree"]["name"])),
         policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}",

@@ -36,7 +36,7 @@ function namesOf({ target, path }) {
 
 function stateOf(staleness) {
   if (staleness === null) return "unknown";
-  if (staleness >= data.staleFrom) return "stale";
+  if (staleness >= data.stale_from) return "stale";
   return staleness > 0 ? "drifting" : "fresh";
 }
 
@@ -58,7 +58,7 @@ function trailTo(part) {
 }
 
 function isSure(call) {
-  return call.confidence >= data.sureFrom;
+  return call.confidence >= data.sure_from;
 }
 
 function inState(part, state) {
