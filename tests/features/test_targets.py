@@ -2,7 +2,7 @@ import pytest
 
 from stemma.core.errors import StemmaError
 from stemma.core.job import Job
-from stemma.features.targets import find_target
+from stemma.features.targets import find_target, find_targets
 
 SHOP = """
     #- src/shop/__init__.py
@@ -14,6 +14,9 @@ SHOP = """
     #- src/shop/tax.py
     def total(): ...
     def rate(): ...
+    #- src/store/__init__.py
+    from shop.tax import rate as vat
+    LIMIT = 3
 """
 
 
@@ -26,6 +29,7 @@ SHOP = """
         ("src/shop/cart.py", "src/shop/cart.py"),
         ("src/shop", "src/shop/__init__.py"),
         ("rate", "src/shop/tax.py::rate"),
+        ("store.vat", "src/shop/tax.py::rate"),
         ("shop.tax", "src/shop/tax.py"),
         ("shop.Cart.total", "src/shop/cart.py::Cart.total"),
         ("ucxl://any:any@project:any/src/shop/tax.py#total", "src/shop/tax.py::total"),
@@ -44,6 +48,9 @@ def test_each_form_of_target(project, target, symbol):
         ("tax.py::rate", r"Did you mean src/shop/tax\.py"),
         ("src/shop/tax.py:9", "from 1 to 2"),
         ("missing", "No function, class or module is named"),
+        ("Cart.totl", "Did you mean total"),
+        ("LIMIT", "variable of src/store/__init__.py"),
+        ("ADR-7", "decisions related ADR-7"),
         ("two words", "is not a target"),
         ("ucxl://any:any@other:any/any#rate", "for the project other"),
     ],
@@ -51,3 +58,11 @@ def test_each_form_of_target(project, target, symbol):
 def test_a_wrong_target_gets_its_remedy(project, target, words):
     with pytest.raises(StemmaError, match=words):
         find_target(project.write(SHOP).snapshot(), target, Job())
+
+
+@pytest.mark.parametrize(("text", "cwd"), [("src/shop", ""), (".", "src/shop"), ("shop", "src")])
+def test_a_folder_can_stand_for_its_modules(project, text, cwd):
+    found = find_targets(project.write(SHOP).snapshot(), text, Job(), project.root / cwd)
+    assert sorted(symbol.path for symbol in found) == [
+        f"src/shop/{name}.py" for name in ("__init__", "cart", "tax")
+    ]

@@ -14,6 +14,8 @@ from stemma.syntax.files import MAX_FILE_BYTES, FileSet, TooLarge, is_python, mo
 from stemma.syntax.outline import Symbol, outline, symbol_at
 
 _ADDRESS = re.compile(r"ucxl://[^:@/]+:[^:@/]+@(?P<project>[^:@/]+):[^/]+/(?P<rest>.+)")
+_RECORD_ID = re.compile(r"[A-Za-z]+-\d+")
+_DEFINED_NAME = re.compile(rb"(?:def|class) +(\w+)[(:\[]")
 _FORMS = "Give PATH::QUALNAME, PATH:LINE, a path, or a dotted or unique name."
 _CHOICES_SHOWN = 10
 _LONGEST_PATH = 4096
@@ -29,9 +31,20 @@ def find_target(snapshot: Snapshot, text: str, job: Job, cwd: Path | None = None
         return _in_file(files, _python_file(files, path, cwd), qualname.replace("::", "."))
     if place := re.fullmatch(r"(.+?):(\d{1,9})(?::\d+)?", text):
         return _at_line(files, _python_file(files, place[1], cwd), int(place[2]))
-    if is_python(text) or "/" in text or os.sep in text:
+    if is_python(text) or text in (".", "..") or "/" in text or os.sep in text:
         return Symbol(_python_file(files, text, cwd))
-    return _by_name(files, text, job)
+    return _by_name(snapshot, text, job)
+
+
+def find_targets(snapshot: Snapshot, text: str, job: Job, cwd: Path | None = None) -> list[Symbol]:
+    """As `find_target`, but a folder stands for every module in it."""
+    files = snapshot.files
+    is_path = text in (".", "..") or "/" in text or os.sep in text
+    if ":" not in text and (is_path or os.path.isdir((cwd or files.root) / text)):
+        folder = f"{workspace_path(files, text, cwd)}/".lstrip("/")
+        if modules := [Symbol(path) for path in files.python_paths if path.startswith(folder)]:
+            return modules
+    return [find_target(snapshot, text, job, cwd)]
 
 
 def workspace_path(files: FileSet, text: str, cwd: Path | None = None) -> str:
@@ -104,7 +117,13 @@ def _at_line(files: FileSet, path: str, line: int) -> Symbol:
     return symbol_at(path, source, line - 1)
 
 
-def _by_name(files: FileSet, dotted: str, job: Job) -> Symbol:
+def _by_name(snapshot: Snapshot, dotted: str, job: Job) -> Symbol:
+    files = snapshot.files
+    if _RECORD_ID.fullmatch(dotted):
+        raise StemmaError(
+            f"`{dotted}` looks like a record, and this takes code.",
+            fix=f"For a record, try `stemma decisions related {dotted}`.",
+        )
     if not all(part.isidentifier() for part in dotted.split(".")):
         raise StemmaError(f"`{dotted}` is not a target.", fix=_FORMS)
     package, _, name = dotted.rpartition(".")
@@ -124,8 +143,26 @@ def _by_name(files: FileSet, dotted: str, job: Job) -> Symbol:
                     exported.append(Symbol(path, qualname))
     if found := exact or modules or exported:
         return _only(dotted, found)
+    # Only the graph follows an export from another package, or under another name.
+    if package and (imported := snapshot.graph(job).resolve("", dotted)):
+        return _only(dotted, list(imported))
     where = f" in `{package}`" if package else ""
-    raise StemmaError(f"No function, class or module{where} is named `{name}`.", fix=_FORMS)
+    raise StemmaError(
+        f"No function, class or module{where} is named `{name}`.",
+        fix=_instead_of(files, name, job) or _FORMS,
+    )
+
+
+def _instead_of(files: FileSet, name: str, job: Job) -> str:
+    assigns_name = re.compile(rb"^%b *[:=]" % name.encode(), re.MULTILINE)
+    defined: set[bytes] = set()
+    for path in files.python_paths:
+        job.checkpoint()
+        data = files.read(path).data
+        if assigns_name.search(data):
+            return f"It is a variable of {path}: give that path."
+        defined.update(_DEFINED_NAME.findall(data))
+    return _suggest(difflib.get_close_matches(name, sorted(map(bytes.decode, defined)), n=3))
 
 
 def _only(text: str, symbols: list[Symbol]) -> Symbol:

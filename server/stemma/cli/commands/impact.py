@@ -1,11 +1,14 @@
 """`stemma impact`."""
 
+from pathlib import Path
+
 import click
 
 from stemma.cli.output import json_option, say, say_json
 from stemma.cli.session import open_session
 from stemma.features.impact.model import impact_of, impact_of_diff
 from stemma.features.impact.report import impact_json, impact_text
+from stemma.features.targets import find_targets
 
 
 @click.command()
@@ -34,10 +37,10 @@ def command(
         raise click.UsageError("Give targets or --since, not both.")
     if only_tests and as_json:
         raise click.UsageError("Give --tests or --json, not both. The JSON holds the tests.")
-    with open_session() as session:
-        snapshot, job = session
+    with open_session() as (snapshot, job):
         if targets:
-            impact = impact_of(snapshot, list(dict.fromkeys(map(session.target, targets))), job)
+            symbols = (s for text in targets for s in find_targets(snapshot, text, job, Path.cwd()))
+            impact = impact_of(snapshot, list(dict.fromkeys(symbols)), job)
         else:
             impact = impact_of_diff(snapshot, since or "HEAD", job)
     impact = impact.at_least(min_confidence)

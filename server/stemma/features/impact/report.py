@@ -129,7 +129,8 @@ def _decisions(impact: Impact) -> Iterator[tuple[str, list[_Row]]]:
 def _how(reach: Reach) -> str:
     if reach.via is None:
         return "uses what changed"
-    way = "directly" if reach.distance == 1 else f"{reach.distance} calls, via {reach.via.name}"
+    via = reach.via.qualname or reach.via.path
+    way = "directly" if reach.distance == 1 else f"{reach.distance} calls, via {via}"
     return way if reach.confidence >= 1 else f"{way}, confidence {reach.confidence:.2f}"
 
 
