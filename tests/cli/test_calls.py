@@ -52,3 +52,18 @@ def test_an_ambiguous_target_lists_the_choices(project):
     result = project.stemma("callers", "rate")
     assert result.exit_code == 2
     assert "tax.py::Reduced.rate" in result.stderr
+
+
+def test_places_run_from_the_working_folder(project):
+    project.write("#- docs/index.md\n")
+    assert project.stemma("callers", "total", cwd="docs").stdout.startswith("../cart.py:5 ")
+
+
+def test_the_callers_of_a_module_lead_on_to_its_impact(project):
+    assert "`stemma impact tax.py`" in project.stemma("callers", "tax.py").stdout
+
+
+def test_a_mistyped_command_gets_the_nearest(project):
+    result = project.stemma("calers", "total")
+    assert result.exit_code == 2
+    assert "Did you mean 'callers'?" in result.stderr

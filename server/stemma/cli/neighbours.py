@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from stemma.cli.output import say, say_json
+from stemma.cli.output import place_text, say, say_json
 from stemma.cli.session import open_session
 from stemma.core.job import Job
 from stemma.features.calls import Neighbour
@@ -21,13 +21,16 @@ def report(what: str, find: Finder, target: str, as_json: bool) -> None:
         return
     if not neighbours:
         say(f"{symbol} has no {what} in this workspace.")
+        if what == "callers" and not symbol.qualname:
+            say(f"For what reaches the code in it, run `stemma impact {target}`.")
     for neighbour in neighbours:
         edge = neighbour.edge
         # A caller is shown where it calls, and a callee where it is defined.
         span = edge.sites[0] if what == "callers" else neighbour.definition.name_span
         name = neighbour.symbol.qualname or "(module)"
         times = f", {len(edge.sites)} sites" if len(edge.sites) > 1 else ""
-        say(f"{neighbour.symbol.path}:{span.line + 1}  {name}  ({edge.label}{times})")
+        place = place_text(session.snapshot.root / neighbour.symbol.path, span.line)
+        say(f"{place}  {name}  ({edge.label}{times})")
 
 
 def _as_json(neighbour: Neighbour) -> dict[str, object]:

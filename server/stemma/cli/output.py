@@ -1,11 +1,13 @@
 """Printing results. Kept light, since the merge driver uses it."""
 
+import os
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
 
-from stemma.core.text import printable
+from stemma.core.text import one_line, printable
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
@@ -21,6 +23,11 @@ def say_json(value: Any) -> None:
     import json
 
     click.echo(json.dumps(value, indent=2))
+
+
+def place_text(file: Path, line: int) -> str:
+    """From the working folder, so that a terminal can open it. `line` counts from 0."""
+    return f"{one_line(Path(os.path.relpath(file)).as_posix())}:{line + 1}"
 
 
 def text_or_stdin(_ctx: click.Context, _option: object, text: str | None) -> str | None:

@@ -1,12 +1,11 @@
 """`stemma check`."""
 
-import os
 from collections import Counter
 from pathlib import Path
 
 import click
 
-from stemma.cli.output import json_option, say, say_json
+from stemma.cli.output import json_option, place_text, say, say_json
 from stemma.cli.session import open_session
 from stemma.core.text import counted, one_line
 from stemma.features.check import Report, accept, check, column_of, report_json, sure_fixes
@@ -69,11 +68,13 @@ def command(
 
 def _print(files: FileSet, report: Report) -> None:
     for finding in report.findings:
-        place = _place(files, finding.path, finding.span.line)
+        place = place_text(files.root / finding.path, finding.span.line)
         column = column_of(files, finding.path, finding.span)
         say(f"{place}:{column}: {finding.severity}[{finding.rule}] {one_line(finding.message)}")
         for note in finding.notes:
-            say(f"    {_place(files, note.path, note.span.line)}: {one_line(note.message)}")
+            say(
+                f"    {place_text(files.root / note.path, note.span.line)}: {one_line(note.message)}"
+            )
         say(f"    fix: {_remedy(finding, place)}")
     counts = Counter[str](finding.severity for finding in report.findings)
     found = [counted(counts[level], noun) for level, noun in _NOUNS.items() if counts[level]]
@@ -86,8 +87,3 @@ def _remedy(finding: Finding, place: str) -> str:
     own = "Record a decision" if finding.rule == "low-confidence" else "Edit the text"
     first = ", or ".join(rewording.title for rewording in finding.rewordings) or own
     return f"{first}, or if it is still true, `stemma confirm {place}`"
-
-
-def _place(files: FileSet, path: str, line: int) -> str:
-    """From the working folder, so that a terminal can open it."""
-    return f"{one_line(Path(os.path.relpath(files.root / path)).as_posix())}:{line + 1}"
