@@ -14,11 +14,22 @@ _LISTED_UNDER_HEADING = re.compile(
 )
 _ENTRY = re.compile(r"^( *)[-*]* ?`*(\w+)`* ?(?:\([^)\n]*\))? ?[:-]", re.MULTILINE)
 _RAISES = re.compile(r"^[ \t]*(?::raises?\b|Raises:?\s*$)", re.MULTILINE)
+_PARAMETERS = r"(?:param(?:eter)?|arg(?:ument)?|option)s"
+_LEAVES_PARAMETERS = re.compile(
+    rf"\b{_PARAMETERS}\W+see\b|\bsee\b[^\n]{{,80}}\sfor\s(?:\w+\s){{,4}}{_PARAMETERS}\b"
+    rf"|\bsame\s(?:\w+\s)?{_PARAMETERS}\sas\b",
+    re.IGNORECASE,
+)
 _UNLISTED = frozenset({"self", "cls", "args", "kwargs"})
 
 
 def has_lists(text: str) -> bool:
     return bool(_listed(text) or _RAISES.search(text))
+
+
+def leaves_parameters(text: str) -> bool:
+    """Whether the text sends its reader elsewhere for them, as in "Parameters: see `request`"."""
+    return bool(_LEAVES_PARAMETERS.search(text)) and not _listed(text)
 
 
 def may_mismatch(text: str, now: Shape) -> bool:

@@ -7,7 +7,7 @@ from itertools import chain
 from stemma.core.job import Job
 from stemma.decisions.history import History
 from stemma.decisions.lineage.archive import Archive
-from stemma.decisions.mismatches import has_lists, may_mismatch, mismatches
+from stemma.decisions.mismatches import has_lists, leaves_parameters, may_mismatch, mismatches
 from stemma.decisions.references.code import is_aside
 from stemma.decisions.staleness import Staleness, after_behaviour, staleness_of, takes_away
 from stemma.decisions.versions import Lineage, Version
@@ -113,6 +113,8 @@ def _staleness(
     if _is_class(snapshot.files, context.symbol):
         # A class that gains a member or a setting is still what its text says.
         own = [v for v in own if v.story.scope or takes_away(v)]
+    elif leaves_parameters(context.text):
+        own = [v._replace(scope=v.story.scope or "local") for v in own]
     is_suspect = news(own) or _may_mismatch(snapshot.files, context)
     found = _mismatches(snapshot, archive, context, lineage, own[-1]) if own and is_suspect else ()
     return staleness_of(own if found else news(own), map(of_neighbour, neighbours), found)

@@ -34,6 +34,9 @@ def changed(project, message, more=""):
         ("Fix #12: crash on an empty file", Reason.BUG_DISCOVERY),
         ("Speed up parsing", Reason.PERFORMANCE_INSIGHT),
         ("Fix the check\n\nThis is CVE-2023-30861.", Reason.SECURITY_REVIEW),
+        ("Fix type errors that a new checker flags", Reason.REFACTORING),
+        ("fix(type): correct the overrides", Reason.REFACTORING),
+        ("Fix type coercion of flags", Reason.BUG_DISCOVERY),
         ("Fix a crash\n\nReason: team input", Reason.TEAM_INPUT),
     ],
 )

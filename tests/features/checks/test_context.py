@@ -145,3 +145,17 @@ def test_repeated_bugs_lower_confidence_until_someone_confirms(project):
     assert (figure(), findings(project)) == (0.75, [])
     project.commit("Fix another crash", shop(factor=5))
     assert figure() == 0.6
+
+
+@pytest.mark.parametrize(
+    "docstring",
+    [
+        "The price. **Parameters**: See `quote`.",
+        "The price. See `quote` for all the arguments.",
+        "Takes the same arguments as `quote`.",
+    ],
+)
+def test_a_text_that_leaves_its_parameters_to_another_outlives_their_changes(project, docstring):
+    for parameters in ("amount", "amount, coupon", "amount, coupon, country"):
+        project.commit("Take more", shop(parameters, docstring=docstring))
+    assert (staleness(project), findings(project)) == (0.2, [])

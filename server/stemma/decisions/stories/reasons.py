@@ -27,7 +27,8 @@ _CUES = {
         r"|suggested by|as (?:discussed|suggested|agreed)"
     ),
     Reason.BUG_DISCOVERY: (
-        r"(?:hot|bug)?fix(?:e[sd]|ing)?\b(?!\W*(?:\w+ ){0,2}?(?:typo|typing|type (?:hint|ann)|lint"
+        r"(?:hot|bug)?fix(?:e[sd]|ing)?\b(?!\W*(?:\w+ ){0,2}?(?:typo|typing|type (?:hint|ann|check|errors)"
+        r"|types?\)|pyright|lint"
         r"|mypy|flake|pep ?8|style|doc|test|comment|format|spelling|merge|import|coverage|ci\b))"
         r"|bugs?\b|regression|crash|incorrect|wrong|broken|race condition|deadlock|leak"
     ),
@@ -46,6 +47,7 @@ _CUES = {
     Reason.REFACTORING: (
         r"refactor|clean(?:ed|s|ing)?[ -]?up|simplif|renam|extract|inline|dedup|tidy|reorgani[sz]"
         r"|^move[sd]?\b|unused|dead code|pyupgrade|lint|flake8|ruff|mypy|typing|type (?:hint|ann)"
+        r"|type (?:check|errors)|types?\)|pyright"
         r"|^bump|pep ?8|style\b|reformat|moderni[sz]|f-?strings?|typos?\b|mis+pel|spelling|grammar"
     ),
     Reason.DESIGN_DECISION: (

@@ -88,7 +88,7 @@ def _explained(context: Context, staleness: Staleness) -> str:
     if mismatches:
         return f"`{name}` changed {times} {since}. The text {', and '.join(mismatches[:2])}."
     largest = max(own, key=impact_of)
-    how = f": {', '.join(largest.details[:3])}" if largest.details else ""
+    how = f": {'; '.join(largest.details[:3])}" if largest.details else ""
     most = ", most of all" if len(own) > 1 else ","
     return f"`{name}` changed {times} {since}{most} in {told(largest.commit)}{how}."
 
@@ -123,7 +123,7 @@ def _low(lineage: Lineage, span: Span, figure: float, recent_from: int, survivor
 
 
 def _change(version: Version) -> str:
-    details = f" ({', '.join(version.details)})" if version.details else ""
+    details = f" ({'; '.join(version.details)})" if version.details else ""
     commit = version.commit
     return f"{commit.month} {commit.short_id} {one_line(version.story.summary, 100)}{details}"
 
