@@ -55,7 +55,7 @@ def test_an_ambiguous_target_lists_the_choices(project):
 
 
 def test_places_run_from_the_working_folder(project):
-    project.write("#- docs/index.md\n")
+    project.commit("Start", "#- docs/index.md\nText\n")
     assert project.stemma("callers", "total", cwd="docs").stdout.startswith("../cart.py:5 ")
 
 

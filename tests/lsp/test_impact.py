@@ -6,7 +6,7 @@ SHOP = """
     import tax
     def test_rate(): tax.rate()
 """
-TITLE = "Show what a change to rate touches"
+TITLE = "Show what a change to `rate` touches"
 
 
 async def test_the_action_is_on_a_definition_and_shows_a_page_of_links(project, editor):

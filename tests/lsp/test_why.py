@@ -74,8 +74,8 @@ async def test_queries_answer_as_json_and_as_documents(commits, editor):
 
     actions = await editor.actions("config.py", "load")
     assert "normal in tests" in await editor.page(actions["Why is `load` as it is?"])
-    assert "Be quiet" in await editor.page(actions["Show related decisions"])
     for answers, words in [
+        (["Related"], "Be quiet"),
         (["Timeline"], "Be quiet"),
         (["Ancestry"], "Add settings"),
         (["Influence"], "called by"),

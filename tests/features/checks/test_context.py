@@ -159,3 +159,12 @@ def test_a_text_that_leaves_its_parameters_to_another_outlives_their_changes(pro
     for parameters in ("amount", "amount, coupon", "amount, coupon, country"):
         project.commit("Take more", shop(parameters, docstring=docstring))
     assert (staleness(project), findings(project)) == (0.2, [])
+
+
+def test_a_hint_is_one_line_unless_its_file_is_asked_for(project):
+    project.commit("Start", shop())
+    for rate in (2, 3):
+        project.commit("Fix the rate", shop(rate=rate))
+    assert "hint[low-confidence]" in (brief := project.stemma("check").stdout)
+    assert "Fix the rate" not in brief
+    assert "Fix the rate" in project.stemma("check", "shop.py").stdout

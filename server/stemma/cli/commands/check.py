@@ -61,24 +61,27 @@ def command(
     elif form == "sarif":
         say_json(sarif(snapshot, report.findings))
     elif not accepts:
-        _print(files, report)
+        _print(files, report, explains_hints=bool(paths))
     if report.has_warnings:
         raise click.exceptions.Exit(1)
 
 
-def _print(files: FileSet, report: Report) -> None:
+def _print(files: FileSet, report: Report, explains_hints: bool) -> None:
     for finding in report.findings:
         place = place_text(files.root / finding.path, finding.span.line)
         column = column_of(files, finding.path, finding.span)
         say(f"{place}:{column}: {finding.severity}[{finding.rule}] {one_line(finding.message)}")
+        if finding.severity == "hint" and not explains_hints:
+            continue
         for note in finding.notes:
-            say(
-                f"    {place_text(files.root / note.path, note.span.line)}: {one_line(note.message)}"
-            )
+            where = place_text(files.root / note.path, note.span.line)
+            say(f"    {where}: {one_line(note.message)}")
         say(f"    fix: {_remedy(finding, place)}")
     counts = Counter[str](finding.severity for finding in report.findings)
     found = [counted(counts[level], noun) for level, noun in _NOUNS.items() if counts[level]]
     say(f"\n{', '.join(found)}." if found else "No findings.")
+    if counts["hint"] and not explains_hints:
+        say("For the commits behind a hint, run `stemma check` with its file.")
 
 
 def _remedy(finding: Finding, place: str) -> str:

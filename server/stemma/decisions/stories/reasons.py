@@ -27,8 +27,8 @@ _CUES = {
         r"|suggested by|as (?:discussed|suggested|agreed)"
     ),
     Reason.BUG_DISCOVERY: (
-        r"(?:hot|bug)?fix(?:e[sd]|ing)?\b(?!\W*(?:\w+ ){0,2}?(?:typo|typing|type (?:hint|ann|check|errors)"
-        r"|types?\)|pyright|lint"
+        r"(?:hot|bug)?fix(?:e[sd]|ing)?\b(?!\W*(?:\w+ ){0,2}?(?:typo|typing|lint"
+        r"|type (?:hint|ann|check|errors)|types?\)|pyright"
         r"|mypy|flake|pep ?8|style|doc|test|comment|format|spelling|merge|import|coverage|ci\b))"
         r"|bugs?\b|regression|crash|incorrect|wrong|broken|race condition|deadlock|leak"
     ),

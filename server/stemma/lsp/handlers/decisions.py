@@ -44,7 +44,6 @@ def actions(
     if definition and isinstance(document.snapshot.history, History):
         name = definition.qualname.rpartition(".")[2]
         yield Action(Invocation(f"Why is `{name}` as it is?", "stemma.showWhy"))
-        yield Action(Invocation("Show related decisions", "stemma.showRelated"))
         yield Action(Invocation("Explore its decisions…", "stemma.showRelated", {"view": "ask"}))
 
 

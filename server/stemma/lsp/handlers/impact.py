@@ -27,7 +27,7 @@ def actions(
 ) -> Iterator[Action]:
     if definition := document.defined_on(position.line):
         name = Symbol(document.path, definition.qualname).name
-        yield Action(Invocation(f"Show what a change to {name} touches", _SHOW))
+        yield Action(Invocation(f"Show what a change to `{name}` touches", _SHOW))
 
 
 async def show(server: Server, call: Call) -> None:
