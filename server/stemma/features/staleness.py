@@ -133,7 +133,8 @@ def _may_mismatch(files: FileSet, context: Context) -> bool:
 def _mismatches(
     snapshot: Snapshot, archive: Archive, context: Context, lineage: Lineage, first_change: Version
 ) -> tuple[str, ...]:
-    earlier = lineage.versions[lineage.versions.index(first_change) + 1 :]
+    commits = [version.commit for version in lineage.versions]
+    earlier = lineage.versions[commits.index(first_change.commit) + 1 :]
     then = _shape_after(archive, earlier[0]) if earlier else None
     if then is None or (now := shape_of(snapshot.files, context.symbol)) is None:
         return ()

@@ -124,7 +124,8 @@ def test_timeline_ancestry_and_influence(shop):
 
 
 def test_the_shortest_path_runs_through_records_and_code(shop):
-    shop.commit("Add", f"{RECORDS}\n    #- shop/alone.py\n    def alone(): pass")
+    shop.commit("Add", RECORDS)
+    shop.commit("Add more", "#- shop/alone.py\ndef alone(): pass")
     stops = ask(shop, "decisions", "path", "ADR-1", "total")["stops"]
     assert [(stop["relation"], stop["target"]) for stop in stops] == [
         (None, "ADR-0001"),

@@ -78,10 +78,10 @@ def _print(files: FileSet, report: Report, explains_hints: bool) -> None:
             say(f"    {where}: {one_line(note.message)}")
         say(f"    fix: {_remedy(finding, place)}")
     counts = Counter[str](finding.severity for finding in report.findings)
+    if counts["hint"] and not explains_hints:
+        say("\nFor more about a hint, run `stemma check` with its file.")
     found = [counted(counts[level], noun) for level, noun in _NOUNS.items() if counts[level]]
     say(f"\n{', '.join(found)}." if found else "No findings.")
-    if counts["hint"] and not explains_hints:
-        say("For the commits behind a hint, run `stemma check` with its file.")
 
 
 def _remedy(finding: Finding, place: str) -> str:
