@@ -1,8 +1,10 @@
 import time
+from functools import partial
 
 import pytest
 
 from stemma.core.job import Cancelled
+from stemma.store.cache import Cache
 from stemma.workspace.processes import ProcessWorkers
 
 BUSY = """
@@ -21,3 +23,11 @@ def test_closing_interrupts_the_work_in_hand(tmp_path):
     workers.close()
     with pytest.raises(Cancelled):
         busy.result()
+
+
+def test_workers_do_not_repeat_that_the_cache_is_unusable(tmp_path, capfd):
+    (tmp_path / "file").touch()
+    workers, cache = ProcessWorkers(), Cache(tmp_path / "file" / "cache.sqlite3")
+    assert workers.submit(partial(cache.get, "shelf"), "key").result() is None
+    workers.close()
+    assert capfd.readouterr().err == ""

@@ -1,6 +1,7 @@
 """Worker processes, for work that would hold the GIL."""
 
 import _thread
+import logging
 import multiprocessing
 import os
 import signal
@@ -122,5 +123,7 @@ def _follow_parent(lifeline: Connection) -> None:
             parent.join()
             os._exit(1)
 
+    # The parent meets a broken cache too, and says so once.
+    logging.getLogger("stemma").addHandler(logging.NullHandler())
     signal.signal(signal.SIGINT, interrupt)
     threading.Thread(target=follow, daemon=True).start()
