@@ -1,6 +1,5 @@
 """Where written context and code have drifted apart."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -16,13 +15,11 @@ from stemma.features.checks.references import stale_references
 from stemma.features.checks.since import Since
 from stemma.features.checks.suppression import is_suppressed
 from stemma.features.confirmations import all_confirmations, reference_fingerprint
-from stemma.features.findings import Finding, Rewording
+from stemma.features.findings import Finding
 from stemma.features.records import catalog
 from stemma.features.snapshot import Snapshot
 from stemma.git.run import GitError
-from stemma.syntax.edits import FileEdit
-from stemma.syntax.files import FileSet, is_python
-from stemma.syntax.source import Span
+from stemma.syntax.files import is_python
 
 RULES: dict[Rule, str] = {
     "stale-reference": "A record, docstring or comment names a path or symbol that is gone.",
@@ -69,53 +66,6 @@ def accept(snapshot: Snapshot, job: Job, paths: Sequence[str] | None = None) -> 
     others = (entry for entry in baseline.entries if not _is_under(entry.path, paths))
     write_baseline(snapshot, [*others, *map(entry_of, report.findings)])
     return report
-
-
-def reworded(files: FileSet, path: str, rewordings: Iterable[Rewording]) -> FileEdit:
-    source = files.read(path)
-    data, done = source.data, len(source.data)
-    for span, text in sorted({c for one in rewordings for c in one.changes}, reverse=True):
-        start, end = source.offset(span.start), source.offset(span.end)
-        if end <= done:
-            data, done = data[:start] + text.encode() + data[end:], start
-    return FileEdit(path, source, source.with_data(data))
-
-
-def sure_fixes(files: FileSet, findings: Iterable[Finding]) -> tuple[list[FileEdit], list[Finding]]:
-    """The edits that need no judgement, and the findings that they mend."""
-    fixed = [finding for finding in findings if any(one.is_sure for one in finding.rewordings)]
-    by_path = defaultdict(list)
-    for finding in fixed:
-        by_path[finding.path].append(finding.rewordings[0])
-    return [reworded(files, path, rewordings) for path, rewordings in by_path.items()], fixed
-
-
-def column_of(files: FileSet, path: str, span: Span) -> int:
-    """In characters, from 1."""
-    return len(files.read(path).slice(Span(span.line, 0, *span.start))) + 1
-
-
-def report_json(files: FileSet, report: Report) -> dict[str, Any]:
-    return {
-        "findings": [finding_json(files, f) for f in report.findings],
-        "notices": report.notices,
-    }
-
-
-def finding_json(files: FileSet, finding: Finding) -> dict[str, Any]:
-    return {
-        "rule": finding.rule,
-        "path": finding.path,
-        "line": finding.span.line + 1,
-        "column": column_of(files, finding.path, finding.span),
-        "severity": finding.severity,
-        "message": finding.message,
-        "related": [
-            {"path": note.path, "line": note.span.line + 1, "message": note.message}
-            for note in finding.notes
-        ],
-        "fixes": [rewording.title for rewording in finding.rewordings],
-    }
 
 
 def _files(snapshot: Snapshot, paths: Sequence[str] | None, job: Job) -> list[str]:

@@ -8,8 +8,10 @@ import click
 from stemma.cli.output import json_option, place_text, say, say_json
 from stemma.cli.session import open_session
 from stemma.core.text import counted, one_line
-from stemma.features.check import Report, accept, check, column_of, report_json, sure_fixes
+from stemma.features.check import Report, accept, check
 from stemma.features.checks import baseline
+from stemma.features.checks.data import column_of, report_json
+from stemma.features.checks.rewording import sure_fixes
 from stemma.features.checks.sarif import sarif
 from stemma.features.findings import Finding
 from stemma.features.targets import workspace_path

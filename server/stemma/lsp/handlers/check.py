@@ -41,7 +41,8 @@ def history_findings(document: Document, job: Job) -> list[Finding]:
 def actions(
     document: Document, position: Position, findings: Sequence[Finding], job: Job
 ) -> Iterator[Action]:
-    from stemma.features.check import RULES, reworded
+    from stemma.features.check import RULES
+    from stemma.features.checks.rewording import reworded
 
     ours = [finding for finding in findings if finding.rule in RULES]
     for finding in ours:
@@ -72,7 +73,8 @@ async def confirm(server: Server, call: Call) -> None:
 
 def query(call: Call, job: Job) -> dict[str, Any]:
     """The whole workspace, unless `paths` names some files or folders."""
-    from stemma.features.check import check, report_json
+    from stemma.features.check import check
+    from stemma.features.checks.data import report_json
     from stemma.features.targets import workspace_path
 
     snapshot, places, since = (
