@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from stemma.core.errors import StemmaError
-from stemma.core.text import counted, one_line
+from stemma.core.text import one_line
 from stemma.features import calls
 from stemma.features import check as checking
 from stemma.features import why as asking
@@ -16,7 +16,8 @@ from stemma.features.decisions.past import explain_absence
 from stemma.features.decisions.style import Plain
 from stemma.features.impact.model import impact_of, impact_of_diff
 from stemma.features.impact.report import impact_text
-from stemma.features.mutants.totals import read_mutants, score
+from stemma.features.mutants.report import summary, survivor_line
+from stemma.features.mutants.totals import read_mutants
 from stemma.features.search import find
 from stemma.features.search.report import matches_text
 from stemma.features.targets import workspace_path
@@ -123,14 +124,5 @@ def mutants(
     if place and not place.is_relative_to(root):
         raise StemmaError(f"{report} is outside {root}.", fix="Give a report in the project.")
     totals = read_mutants(session.snapshot, place)
-    counts, share = totals.counts, score(totals.counts)
-    summary = (
-        f"{totals.tool}: {counted(counts.total(), 'mutant')}, {counts['killed']} killed, "
-        f"{counts['survived']} survived, {counts['no_coverage']} not covered"
-    ) + ("" if share is None else f"; score {share:.0%}")
-    lines = []
-    for mutant in totals.survivors:
-        line = "" if mutant.line is None else f":{mutant.line + 1}"
-        text = one_line(" ".join(mutant.change.after), 80) if mutant.change else ""
-        lines.append(f"{mutant.path}{line}  {mutant.status.replace('_', ' ')}  {text}".rstrip())
-    return "\n".join([summary, *some(lines, limit), *totals.notices])
+    lines = [survivor_line(mutant) for mutant in totals.survivors]
+    return "\n".join([summary(totals), *some(lines, limit), *totals.notices])

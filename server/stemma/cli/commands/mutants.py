@@ -7,7 +7,6 @@ import click
 
 from stemma.cli.output import json_option, say, say_json
 from stemma.cli.running import python_option, trust_option
-from stemma.core.text import one_line
 
 if TYPE_CHECKING:
     from stemma.features.mutants.totals import Totals
@@ -35,7 +34,8 @@ def command(
     Without REPORT, the newest one in the project. The editor then shows the survivors.
     """
     from stemma.cli.session import open_session
-    from stemma.features.mutants.totals import read_mutants, run_mutants, totals_json
+    from stemma.features.mutants.report import totals_json
+    from stemma.features.mutants.totals import read_mutants, run_mutants
     from stemma.features.targets import workspace_path
     from stemma.verify.trust import require_trust
 
@@ -53,19 +53,12 @@ def command(
 
 
 def _print(totals: "Totals") -> None:
-    from stemma.features.mutants.totals import score
+    from stemma.features.mutants.report import summary, survivor_line
 
     for mutant in totals.survivors[:_SURVIVORS_SHOWN]:
-        place = mutant.path if mutant.line is None else f"{mutant.path}:{mutant.line + 1}"
-        text = one_line(" ".join(mutant.change.after), 80) if mutant.change else ""
-        say(f"{place}  {mutant.status.replace('_', ' ')}  {text}".rstrip())
+        say(survivor_line(mutant))
     if (more := len(totals.survivors) - _SURVIVORS_SHOWN) > 0:
         say(f"and {more} more, which --json lists")
-    counts, share = totals.counts, score(totals.counts)
-    say(
-        f"{totals.tool}: {counts.total()} mutants, {counts['killed']} killed, "
-        f"{counts['survived']} survived, {counts['no_coverage']} not covered"
-        + ("" if share is None else f"; score {share:.0%}")
-    )
+    say(summary(totals))
     for notice in totals.notices:
         say(notice, err=True)

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from stemma.core.errors import StemmaError
 from stemma.core.globs import is_under
@@ -49,35 +49,6 @@ def run_mutants(
         raise StemmaError("There is no code to mutate there.", fix="Give a file that is no test.")
     sandbox = sandbox_for(snapshot, trust, python)
     return _totals(snapshot, run_tool(sandbox, tool, paths, partial(_source, files), job), math.inf)
-
-
-def totals_json(totals: Totals) -> dict[str, Any]:
-    return {
-        "tool": totals.tool,
-        **_counts_json(totals.counts),
-        "by_file": {path: _counts_json(counts) for path, counts in totals.by_file.items()},
-        "survivors": [
-            {
-                "path": mutant.path,
-                "line": None if mutant.line is None else mutant.line + 1,
-                "status": mutant.status,
-                "text": mutant.change and "\n".join(mutant.change.after),
-            }
-            for mutant in totals.survivors
-        ],
-        "notices": list(totals.notices),
-    }
-
-
-def score(counts: Counter[Status]) -> float | None:
-    """The share of the valid mutants that were killed."""
-    valid = counts.total() - counts["other"]
-    return round(counts["killed"] / valid, 4) if valid else None
-
-
-def _counts_json(counts: Counter[Status]) -> dict[str, Any]:
-    statuses: tuple[Status, ...] = "killed", "survived", "no_coverage", "other"
-    return {"total": counts.total(), **{s: counts[s] for s in statuses}, "score": score(counts)}
 
 
 def _totals(snapshot: Snapshot, report: Report, written: float) -> Totals:
