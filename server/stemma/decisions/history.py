@@ -23,9 +23,10 @@ from stemma.decisions.lineage.tracing import (
 )
 from stemma.decisions.stories.telling import story_of
 from stemma.decisions.versions import Fate, Lineage, Story
+from stemma.git.clone import log_stamp, partial_fetches
 from stemma.git.commit import Commit
 from stemma.git.forge import find_forge
-from stemma.git.log import Log, log_stamp, partial_fetches
+from stemma.git.log import Log
 from stemma.git.objects import BlobReader, MissingObject, blame, blobs_at
 from stemma.git.repository import Repository
 from stemma.git.revisions import commit_at, ignored_revisions

@@ -1,8 +1,6 @@
 """Every commit behind one, with the files that it changed, read in one pass."""
 
-import hashlib
 import marshal
-import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, KeysView
@@ -10,6 +8,7 @@ from functools import cache, cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
+from stemma.git.clone import partial_fetches, shallow_boundary
 from stemma.git.commit import Commit, FileChange
 from stemma.git.repository import Repository
 from stemma.git.run import GitError
@@ -168,25 +167,6 @@ def read_log(repository: Repository, head: str, known: Log | None = None) -> Log
     records = [by_id[commit_id] for commit_id in ids]
     packed = _index(repository, ids, records, known)
     return Log(repository, ids, parents, records, packed, has_diffs)
-
-
-def log_stamp(repository: Repository) -> str:
-    """Changes with whatever makes git tell the same commits differently."""
-    digest = hashlib.sha256(os.fsencode(repository.prefix))
-    for file in (repository.top / ".mailmap", repository.common_dir / "shallow"):
-        digest.update(b"\0" + file.read_bytes() if file.is_file() else b"\0")
-    return digest.hexdigest()[:16]
-
-
-def partial_fetches(repository: Repository) -> set[tuple[str, int]]:
-    """Empty for a full clone. A partial one gains history with each."""
-    marks = repository.common_dir.glob("objects/pack/*.promisor")
-    return {(mark.name, mark.stat().st_mtime_ns) for mark in marks}
-
-
-def shallow_boundary(repository: Repository) -> frozenset[str]:
-    file = repository.common_dir / "shallow"
-    return frozenset(file.read_text().split() if file.is_file() else ())
 
 
 def file_changes(repository: Repository, raw: bytes) -> list[FileChange]:
