@@ -35,12 +35,13 @@ def examined(candidate: Candidate, baseline: Baseline, traced: Mapping[str, Outc
     """Tests are easily passed by switching code off, which is seldom what its author wants."""
     finalist = Finalist(candidate)
     kept = list(_lines_kept(candidate))
-    ran = {t: {k for k in kept if k[1] in baseline.coverage[t].get(k[0], ())} for t in traced}
+    known = {test: baseline.coverage[test] for test in traced if test in baseline.coverage}
+    ran = {t: {k for k in kept if k[1] in known[t].get(k[0], ())} for t in known}
     runs = {t: {k for k in kept if k[2] in traced[t].lines.get(k[0], ())} for t in traced}
-    passing = [test for test in traced if baseline.outcomes[test].has_passed]
+    passing = [test for test in known if baseline.outcomes[test].has_passed]
     # A new case rightly takes the failing tests off the path that they took.
     adds_a_case = all(edit.family in _ADDING_A_CASE for edit in candidate.edits)
-    reached = {line for test in (passing if adds_a_case else traced) for line in ran[test]}
+    reached = {line for test in (passing if adds_a_case else known) for line in ran[test]}
     reached |= {line for lines in ran.values() for line in lines if _is_guarded(candidate, line)}
     if lost := reached.difference(*runs.values()):
         finalist.suspect(2.5, f"no test reaches line {min(lost)[1]} any more")
@@ -92,7 +93,7 @@ def _signs(before: Function, after: Function) -> Iterator[tuple[float, str]]:
     for name in sorted(_unused(after) - _unused(before)):
         yield 2, f"`{name}` is no longer used"
     if _pointless(after) > _pointless(before):
-        yield 2, "it has a condition or a statement that does nothing"
+        yield 2, "it has a condition, an operation or a statement that does nothing"
     if _always_leaves(before.body) and not _always_leaves(after.body):
         yield 2, "the function can now end without a `return`"
     if _recurs(before) and not _recurs(after):
@@ -134,4 +135,7 @@ def _pointless(function: ast.AST) -> int:
                 | ast.BinOp(left=one, op=ast.Sub() | ast.Div() | ast.FloorDiv(), right=other)
             ):
                 count += ast.unparse(one) == ast.unparse(other)
+            case ast.BinOp(left=one, op=ast.Add() | ast.Mult() as op, right=other):
+                neutral = "0" if isinstance(op, ast.Add) else "1"
+                count += neutral in (ast.unparse(one), ast.unparse(other))
     return count

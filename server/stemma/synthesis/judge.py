@@ -14,7 +14,7 @@ from stemma.verify.testing import Outcome, Runner, Splice, Trial, Watch
 _SCREENING_TESTS = 3
 _LEAST_SECONDS = 0.02
 _SLACK = 4
-_TESTS_TRACED = 40
+_TRACED_SECONDS = 1.0
 _ENDING = ("passed", "failed")
 
 
@@ -83,15 +83,14 @@ class Judge:
         return dict(zip(tests, found, strict=False))
 
     def coverage(self, candidate: Candidate) -> dict[str, Outcome]:
-        """Some of its tests, traced."""
-        known = self._baseline.coverage
-        tests = [t for t in self.plan(candidate) if t in known and not self._is_slow(t)]
-        if candidate.is_fresh or not tests:
+        """All of its tests, traced. None if that would take long: a sample would mislead."""
+        tests = self.plan(candidate)
+        if candidate.is_fresh or sum(map(self._seconds.__getitem__, tests)) > _TRACED_SECONDS:
             return {}
-        trial = self._trial(replace(candidate, patience=10), tests[:_TESTS_TRACED])
+        trial = self._trial(replace(candidate, patience=10), tests)
         watch = Watch(tuple(edit.path for edit in candidate.file_edits))
         (outcomes,) = self._runner.attempt([trial._replace(watch=watch)])
-        return dict(zip(tests, outcomes, strict=False))
+        return dict(zip(tests, outcomes, strict=True)) if outcomes[-1].has_passed else {}
 
     def measure(self, suspect: Suspect, splices: Sequence[Splice]) -> float | None:
         """By how much the first assertion on numbers is off, with these splices."""
