@@ -74,6 +74,13 @@ def test_the_very_name_comes_first_and_tests_give_way(project):
     assert targets(project, "parse header")[0] == "a.py::parse_header"
 
 
+def test_a_name_is_found_however_many_others_use_its_word(project):
+    users = "".join(f"def plan_{number}(plan): return plan\n" for number in range(100))
+    fields = "".join(f"    field{number} = {number}\n" for number in range(300))
+    project.write(f"#- a.py\n{users}class Plan:\n{fields}")
+    assert targets(project, "Plan")[0] == "a.py::Plan"
+
+
 def test_the_index_follows_files_and_history(project):
     project.commit("Start", SHOP)
     dropped = project.commit("Try zebras", "#- shop/zoo.py\ndef zebra(): ...\n")

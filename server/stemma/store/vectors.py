@@ -105,7 +105,7 @@ class Embedded(VectorStore):
         self._generation = 0
 
     def _use(self, action: Callable[[], T], writes: bool = False) -> T:
-        chromadb, settings = _chroma()  # Slow, so not under the lock.
+        chromadb = _chroma()  # Slow, so not under the lock.
         with self._lock, leading(self._root):
             self._folder.mkdir(parents=True, exist_ok=True)
             if (stored := self._stored_generation()) != self._generation:
@@ -115,7 +115,7 @@ class Embedded(VectorStore):
                 self._raise_generation()
             try:
                 if self._client is None:
-                    self._client = chromadb.PersistentClient(self._folder / "chroma", settings)
+                    self._client = chromadb.PersistentClient(self._folder / "chroma", _settings())
                 return action()
             except Exception as error:
                 self._discard()
@@ -154,10 +154,9 @@ class Served(VectorStore):
         self._url = url.rstrip("/")
 
     def _use(self, action: Callable[[], T], writes: bool = False) -> T:
-        chromadb, settings = _chroma()
         with self._lock:
             try:
-                self._client = self._client or self._connect(chromadb, settings)
+                self._client = self._client or self._connect()
                 return action()
             except Exception as error:
                 self._close()
@@ -167,7 +166,7 @@ class Served(VectorStore):
                     fix="Start it with `chroma run`, or correct `search.chroma` in your settings.",
                 ) from None
 
-    def _connect(self, chromadb: Any, settings: Any) -> Any:
+    def _connect(self) -> Any:
         import httpx
 
         # Chroma's own client would wait for ever on a server that does not answer.
@@ -175,7 +174,7 @@ class Served(VectorStore):
         address = urlsplit(self._url)
         is_secure = address.scheme == "https"
         port = address.port or (443 if is_secure else 80)
-        client = chromadb.HttpClient(self._url, port, is_secure, settings=settings)
+        client = _chroma().HttpClient(self._url, port, is_secure, settings=_settings())
         client._server._session.timeout = _REPLY_SECONDS  # It has no setting for this.
         return client
 
@@ -192,7 +191,7 @@ _embedded = cache(Embedded)
 _served = cache(Served)
 
 
-def _chroma() -> tuple[Any, Any]:
+def _chroma() -> Any:
     try:
         import chromadb
     except Exception as error:
@@ -200,6 +199,9 @@ def _chroma() -> tuple[Any, Any]:
             f"Chroma does not load ({one_line(str(error), 200)}).",
             fix="Install the `search` extra again, and look for CHROMA_ settings in ./.env.",
         ) from None
+    return chromadb
+
+
+def _settings() -> Any:
     # It would take an address from the `.env` of the working folder, which is the project's.
-    private: dict[str, Any] = {"anonymized_telemetry": False, "_env_file": None}
-    return chromadb, chromadb.Settings(**private)
+    return _chroma().Settings(anonymized_telemetry=False, _env_file=None)

@@ -124,6 +124,13 @@ class WordIndex:
         query = f"SELECT {_FIELDS} FROM entries WHERE kind = ? AND unit = ? AND name = ?"
         return next((Entry(*row) for row in self._rows(query, [kind, unit, name])), None)
 
+    def ending_in(self, kind: Kind, name: str, count: int) -> list[Entry]:
+        """Those whose dotted name ends in these parts."""
+        query = (
+            f"SELECT {_FIELDS} FROM entries WHERE kind = ? AND substr('.' || name, ?) = ? LIMIT ?"
+        )
+        return [Entry(*row) for row in self._rows(query, [kind, -len(name) - 1, f".{name}", count])]
+
     def _rows(self, query: str, values: Sequence[object]) -> list[Any]:
         return self._attempt(lambda database: database.execute(query, values).fetchall())
 

@@ -1,5 +1,6 @@
 """The code and the decisions that best match a question, or a definition."""
 
+import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -23,7 +24,7 @@ _LONGEST_QUESTION = 2000
 _EMBEDDED_ON_THE_WAY = 100
 """A search makes this many missing vectors itself. More would keep the user waiting."""
 _TEST, _RETIRED_RECORD, _EACH_COMMIT = 0.75, 0.8, 0.85
-_EXACT_NAME = 1.0
+_EXACT_NAME = 2.0
 
 
 class Question(NamedTuple):
@@ -75,10 +76,15 @@ def search(
             found = index.matching(terms, kind, _CANDIDATES + question.limit)
             words |= {Hit(place, entry): score for entry, score in found.items()}
     cosines, unembedded, notices = _by_meaning(snapshot, places, question, job)
-    for scores in (words, cosines):
-        for hit in [hit for hit in scores if _symbol(hit.entry) == question.without]:
-            del scores[hit]
+    words, cosines = (
+        {hit: score for hit, score in scores.items() if _symbol(hit.entry) != question.without}
+        for scores in (words, cosines)
+    )
     fused = fuse(words, cosines, lambda hit: hit.entry.digest not in unembedded)
+    if re.fullmatch(r"[\w.-]+", question.text):  # A long class is far down by its words.
+        for kind in set(question.kinds) - {"commit"}:
+            for entry in indexing.word_index(snapshot).ending_in(kind, question.text, _CANDIDATES):
+                fused.setdefault(Hit(snapshot, entry), 0)
     matches = [_weighed(hit, score, question, job) for hit, score in fused.items()]
     if is_widened:
         matches = _widened(snapshot, matches, question, job)
@@ -150,7 +156,7 @@ def _weighed(hit: Hit, score: float, question: Question, job: Job) -> Match:
 
 def _widened(snapshot: Snapshot, matches: list[Match], question: Question, job: Job) -> list[Match]:
     code = {_symbol(match.entry): match for match in matches if match.entry.kind == "code"}
-    scores = {symbol: match.score for symbol, match in code.items()}
+    scores = {symbol: min(match.score, 1) for symbol, match in code.items()}
     words, tests = indexing.word_index(snapshot), indexing.tests_of(snapshot, job)
     for symbol, score, relation, seed in widen(scores, snapshot.graph(job)) if code else ():
         score *= _TEST if symbol.path in tests else 1
