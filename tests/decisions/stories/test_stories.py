@@ -36,6 +36,7 @@ def changed(project, message, more=""):
         ("Fix the check\n\nThis is CVE-2023-30861.", Reason.SECURITY_REVIEW),
         ("Fix type errors that a new checker flags", Reason.REFACTORING),
         ("fix(type): correct the overrides", Reason.REFACTORING),
+        ("Add a shop (#4)\n\n* Start\n\n* Apply suggestions from code review", Reason.CODE_CHANGE),
         ("Fix type coercion of flags", Reason.BUG_DISCOVERY),
         ("Fix a crash\n\nReason: team input", Reason.TEAM_INPUT),
     ],
@@ -144,3 +145,18 @@ def test_trailers_that_make_no_sense_are_passed_over(project):
 def test_forge_pages(remote, page):
     forge = forge_at(remote)
     assert (forge and forge.commit_url("1")) == page
+
+
+@pytest.mark.parametrize("item", ["Better wording, try both ways", "Avoid zero, which is reserved"])
+def test_an_item_of_a_short_squash_is_quoted_only_if_it_says_why(project, item):
+    rationale = changed(
+        project, f"Count from two (#4)\n\n* Count from two\n\n* {item}"
+    ).story.rationale
+    assert rationale == ((item, "commit") if "Avoid" in item else None)
+
+
+def test_a_credit_leaves_no_stump_and_a_linked_issue_is_listed_once(project):
+    fragment = "#- changelog/77.bugfix.rst\nLoading works on empty files - by :user:`a`."
+    story = changed(project, "Tweak\n\nhttps://forge.example/a/b/issues/77", fragment).story
+    assert story.rationale.text == "Loading works on empty files"
+    assert [reference.label for reference in story.references] == ["#77"]

@@ -48,6 +48,7 @@ def added_entries(archive: Archive, commit_id: str) -> tuple[Entry, ...]:
 
 def without_markup(text: str) -> str:
     """Roles and links of reStructuredText and Markdown give way to their text."""
+    text = re.sub(r"\s-+ by :user:.*", "", text)
     text = re.sub(r"\s*\(?(?::(?:issue|pr|user|ghsa|cve):?`[^`]*`[, ]*)+\)?", " ", text)
     text = re.sub(r"(?::\w+)+:`(?:~(?:\w+\.)*|[.!])?([^`<]*?)\s*(?:<[^`]*>)?`", r"`\1`", text)
     text = re.sub(r"`([^`<]*?)\s*<[^`]*>`_+|`([^`]*)`_\b", r"\1\2", text)

@@ -51,6 +51,8 @@ class Message(NamedTuple):
     """The paragraphs that are items of a list."""
     trailers: Mapping[str, str]
     """By lower-case key."""
+    is_squash: bool
+    """Its items are then the subjects of a branch's commits, which tell of the review."""
 
 
 @lru_cache(maxsize=4096)
@@ -76,6 +78,7 @@ def read_message(text: str) -> Message:
         paragraphs=tuple(paragraph for key, paragraph in joined if key in (None, _ITEM)),
         items=frozenset(paragraph for key, paragraph in joined if key == _ITEM),
         trailers={key: value for key, value in joined if key and key != _ITEM},
+        is_squash=bool(re.search(r"\(#\d+\)\s*$", subject)),
     )
 
 

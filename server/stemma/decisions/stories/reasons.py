@@ -85,7 +85,7 @@ def reason_of(commit: Commit, entry: str, section: str) -> Reason:
         is_feature = reason is Reason.BUG_DISCOVERY and _FEATURE.search(section)
         if not is_feature and any(map(pattern.search, headlines)):
             return reason
-    body = " ".join(message.paragraphs)
+    body = " ".join(p for p in message.paragraphs if not (message.is_squash and p in message.items))
     return next((r for r in _TOLD_BY_BODY if _PATTERNS[r].search(body)), Reason.CODE_CHANGE)
 
 

@@ -101,7 +101,10 @@ def brief_story(commit: Commit, forge: Forge | None) -> Story:
 
 @lru_cache(maxsize=4096)
 def _references(text: str, forge: Forge | None) -> tuple[Reference, ...]:
-    return tuple({reference.label: reference for reference in references_in(text, forge)}.values())
+    found = {reference.label: reference for reference in references_in(text, forge)}
+    # Without a known forge, a link to the project's own issue looks like another project's.
+    doubles = {label for label in found if re.sub(r"^.+#", "#", label) in found.keys() - {label}}
+    return tuple(reference for label, reference in found.items() if forge or label not in doubles)
 
 
 def _shown(text: str) -> str:
@@ -148,10 +151,14 @@ def _entry(
 
 
 def _paragraphs(message: Message, name: str) -> list[str]:
-    """A long list, as a squashed branch leaves, is about other code unless it names this."""
+    """The list that a squashed branch leaves is mostly about other code, or says only what."""
     is_long = len(message.items) > _SHORT_BRANCH
+
+    def is_aside(item: str) -> bool:
+        return is_long or (message.is_squash and not _EXPLAINS.search(item))
+
     return [
-        p for p in message.paragraphs if not (is_long and p in message.items) or _names(p, name)
+        p for p in message.paragraphs if not (p in message.items and is_aside(p)) or _names(p, name)
     ]
 
 

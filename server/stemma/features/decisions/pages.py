@@ -88,7 +88,9 @@ class Pages:
             )
             for alike in found
         )
-        return paragraphs(self.title("Evolved like", symbol), "\n".join(items) or "Nothing did.")
+        return paragraphs(
+            self.title("Evolved like", symbol), "\n".join(items) or "No other code did."
+        )
 
     def patterns(self, found: Patterns) -> str:
         style, years = self.style, defaultdict(list)
@@ -213,7 +215,7 @@ class Pages:
 
     def _summary(self, record: Record) -> str:
         summary = phrases.shortened(record.summary, 300)
-        return f"“{self.style.text(summary)}”" if summary else ""
+        return f"“{self.style.text(summary)}”" if summary not in ("", record.title) else ""
 
     def _unexplored(self, found: Related) -> str:
         left_out = counted(found.unexplored, "weakly related definition")
