@@ -104,13 +104,14 @@ def test_a_reference_can_be_confirmed(stale):
 
 
 @pytest.mark.parametrize(
-    ("option", "notice"), [("--depth=1", "History is cut"), ("--filter=blob:none", "partial clone")]
+    ("option", "notice"), [("--depth=1", "History is cut"), ("--filter=blob:none", "--no-filter")]
 )
 def test_an_incomplete_clone_says_so(stale, tmp_path, option, notice):
     stale.git("config", "uploadpack.allowFilter", "true")
     stale.git("clone", "-q", option, stale.root.as_uri(), str(tmp_path / "clone"))
     result = Project(tmp_path / "clone").stemma("check")
     assert (result.exit_code, notice in result.stderr) == (0, True)
+    assert "fatal" not in result.stderr
 
 
 def test_before_the_first_commit_citations_are_checked(project):

@@ -1,6 +1,8 @@
 import sys
 import venv
 
+from tests.support.project import Project
+
 
 def checks(project, *options):
     return {check["name"]: check for check in project.stemma_json("doctor", *options)["checks"]}
@@ -41,6 +43,17 @@ def test_a_shallow_clone_is_told_how_to_deepen(project):
     project.commit("Two", "#- b.py\n")
     project.git("fetch", "-q", "--depth=1", project.root.as_uri())
     assert "--unshallow" in checks(project)["history"]["remedy"]
+    assert "--unshallow" in project.stemma("why", "a.py", "--at", "1999").stderr
+
+
+def test_the_remedy_for_a_partial_clone_works(project, tmp_path):
+    project.commit("One", "#- a.py\nold = 1")
+    project.commit("Two", "#- a.py\nnew = 2")
+    project.git("config", "uploadpack.allowFilter", "true")
+    project.git("clone", "-q", "--filter=blob:none", project.root.as_uri(), str(tmp_path / "clone"))
+    clone = Project(tmp_path / "clone")
+    clone.git(*checks(clone)["history"]["remedy"].split("`")[1].split()[1:])
+    assert checks(clone)["history"]["status"] == "ok"
 
 
 def test_missing_git_is_named(project, monkeypatch):

@@ -27,10 +27,10 @@ from stemma.git.clone import log_stamp, partial_fetches
 from stemma.git.commit import Commit
 from stemma.git.forge import find_forge
 from stemma.git.log import Log
-from stemma.git.objects import BlobReader, MissingObject, blame, blobs_at
+from stemma.git.objects import BlobReader, blame, blobs_at
 from stemma.git.repository import Repository
 from stemma.git.revisions import commit_at, ignored_revisions
-from stemma.git.run import GitError
+from stemma.git.run import GitError, MissingObject
 from stemma.store.cache import Cache
 from stemma.store.shelf import Shelf
 from stemma.syntax.outline import Symbol

@@ -11,7 +11,7 @@ from stemma.decisions.lineage.archive import Archive
 from stemma.decisions.versions import Version
 from stemma.git.commit import FileChange
 from stemma.git.log import Log
-from stemma.git.objects import MissingObject
+from stemma.git.run import MissingObject
 from stemma.syntax.outline import Symbol
 
 _SECONDS = 365 * 24 * 3600

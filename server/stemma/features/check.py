@@ -128,10 +128,7 @@ def _run(
         if "stale-context" in rules:
             yield from stale_contexts(snapshot, touched, job)
     except GitError as error:
-        notices.append(
-            f"History could not be read, so findings may be missing. {error.message} "
-            "A partial clone lacks old files: clone without --filter."
-        )
+        notices.append(f"Findings may be missing. {error}")
 
 
 def _history_notices(snapshot: Snapshot, job: Job) -> Iterator[str]:

@@ -12,7 +12,7 @@ from stemma.core.extras import EXTRAS, has_extra, how_to_install
 from stemma.core.folders import cache_folder
 from stemma.core.text import counted
 from stemma.features.snapshot import Snapshot
-from stemma.git.run import GitError, run_git
+from stemma.git.run import GitError, MissingObject, run_git
 from stemma.verify.interpreter import find_interpreter
 from stemma.verify.sandbox import bubblewrap
 from stemma.verify.trust import is_trusted, require_trust
@@ -59,9 +59,10 @@ def _history(snapshot: Snapshot) -> Check:
     if repository.run("rev-parse", "--is-shallow-repository").strip() == b"true":
         detail = "This clone is shallow, so its history is cut."
         return Check("history", "problem", detail, "Run `git fetch --unshallow`.")
-    if repository.run("config", "--get-regexp", r"^remote\..*\.promisor$", ok=(0, 1)):
-        detail = "This clone is partial, and Stemma never fetches the files that it lacks."
-        return Check("history", "problem", detail, "Clone again without `--filter`.")
+    is_partial = repository.run("config", "--get-regexp", r"^remote\..*\.promisor$", ok=(0, 1))
+    if is_partial and repository.run("rev-list", "--objects", "--quiet", "--missing=print", "HEAD"):
+        missing = MissingObject()
+        return Check("history", "problem", missing.message, missing.fix)
     commits = int(repository.run("rev-list", "--count", snapshot.history.head))
     return Check("history", "ok", f"{counted(commits, 'commit')} in {repository.top}")
 

@@ -17,7 +17,7 @@ from stemma.features.records import catalog
 from stemma.features.snapshot import Snapshot
 from stemma.features.written import recency
 from stemma.git.commit import Commit
-from stemma.git.objects import MissingObject
+from stemma.git.run import MissingObject
 from stemma.syntax.files import FileSet
 from stemma.syntax.outline import Symbol, find_definition
 from stemma.syntax.shapes import Shape

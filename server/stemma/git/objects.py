@@ -8,17 +8,7 @@ import subprocess
 from stemma.git.commit import FileChange
 from stemma.git.log import RAW_DIFF, file_changes
 from stemma.git.repository import Repository
-from stemma.git.run import GitError, start_git
-
-
-class MissingObject(GitError):
-    """A partial clone has not fetched it, and we never do."""
-
-    def __init__(self) -> None:
-        super().__init__(
-            "History is cut: this partial clone lacks the older contents of files.",
-            fix="Run `git fetch --refetch --no-filter` to get them.",
-        )
+from stemma.git.run import MissingObject, start_git
 
 
 class BlobReader:

@@ -4,6 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta
 
 from stemma.core.errors import StemmaError
+from stemma.git.clone import shallow_boundary
 from stemma.git.repository import Repository
 
 
@@ -15,7 +16,10 @@ def commit_at(repository: Repository, head: str, when: str) -> str:
         options = "-1", "--first-parent", f"--min-age={max(int(end.timestamp()), 0)}"
         if found := repository.run("rev-list", *options, head, "--").decode().strip():
             return found
-        raise StemmaError(f"This history has no commit as old as {when}.", fix="Give a later date.")
+        deepen = ", or run `git fetch --unshallow`" if shallow_boundary(repository) else ""
+        raise StemmaError(
+            f"This history has no commit as old as {when}.", fix=f"Give a later date{deepen}."
+        )
     if commit_id := repository.commit_id(when):
         return commit_id
     raise StemmaError(

@@ -35,6 +35,16 @@ class GitUnusable(GitError):
     """Git is missing, or does not answer."""
 
 
+class MissingObject(GitError):
+    """A partial clone has not fetched it, and we never do."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "History is cut: this partial clone lacks the older contents of files.",
+            fix="Run `git fetch --refetch --no-filter` to get them.",
+        )
+
+
 def run_git(
     cwd: Path,
     *args: str,
@@ -61,6 +71,8 @@ def run_git(
             ) from None
     if process.returncode not in ok:
         reason = errors.decode(errors="replace").strip() or f"exit status {process.returncode}"
+        if "from promisor remote" in reason:
+            raise MissingObject
         raise GitError(f"`git {args[0]}` failed: {reason}")
     return output
 

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple, Self, TypeVar
 from stemma.core.job import Job
 from stemma.git.commit import FileChange
 from stemma.git.log import Log
-from stemma.git.objects import BlobReader, MissingObject
+from stemma.git.objects import BlobReader
 from stemma.git.repository import Repository
+from stemma.git.run import MissingObject
 from stemma.store.cache import Cache
 from stemma.store.shelf import Shelf
 from stemma.syntax.files import MAX_FILE_BYTES, is_python

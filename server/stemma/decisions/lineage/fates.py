@@ -10,7 +10,7 @@ from stemma.decisions.lineage.moves import Moves
 from stemma.decisions.versions import Fate
 from stemma.git.commit import FileChange
 from stemma.git.log import Touch
-from stemma.git.objects import MissingObject
+from stemma.git.run import MissingObject
 from stemma.syntax.outline import Symbol
 
 _FILES_SAMPLED = 20

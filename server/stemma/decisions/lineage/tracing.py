@@ -14,8 +14,8 @@ from stemma.decisions.lineage.walk import trace
 from stemma.decisions.versions import Lineage
 from stemma.git.forge import Forge
 from stemma.git.log import Log, read_log
-from stemma.git.objects import MissingObject
 from stemma.git.repository import Repository
+from stemma.git.run import MissingObject
 from stemma.store.cache import Cache
 from stemma.syntax.outline import Symbol
 

@@ -8,7 +8,7 @@ from stemma.decisions.lineage.moves import Moves, Place
 from stemma.decisions.lineage.steps import Step, Trace, step_between
 from stemma.git.commit import FileChange
 from stemma.git.log import Touch
-from stemma.git.objects import MissingObject
+from stemma.git.run import MissingObject
 from stemma.syntax.outline import Symbol
 
 SHALLOW = "History is cut: this is a shallow clone. Run `git fetch --unshallow` to see the rest."

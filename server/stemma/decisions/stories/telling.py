@@ -14,7 +14,7 @@ from stemma.decisions.stories.reasons import reason_of, stated_reason
 from stemma.decisions.versions import Rationale, Reason, Reference, Scope, Story
 from stemma.git.commit import Commit
 from stemma.git.forge import Forge
-from stemma.git.objects import MissingObject
+from stemma.git.run import MissingObject
 
 _NO_MESSAGE = "(no message)"
 _LONGEST_QUOTE = 400
