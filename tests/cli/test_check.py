@@ -118,3 +118,11 @@ def test_before_the_first_commit_citations_are_checked(project):
     project.write("#- docs/adr/0001-tax.md\n# Tax\n#- bill.py\n# ADR-2\n").git("init")
     result = project.stemma("check", "--since", "HEAD")
     assert (result.exit_code, "no commits yet" in result.stderr) == (1, True)
+
+
+def test_a_fix_can_be_undone(stale):
+    before = stale.read("bill.py")
+    stale.stemma("check", "--fix")
+    assert stale.read("bill.py") != before
+    assert stale.stemma("undo").exit_code == 0
+    assert stale.read("bill.py") == before

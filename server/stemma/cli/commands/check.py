@@ -15,7 +15,7 @@ from stemma.features.checks.rewording import sure_fixes
 from stemma.features.checks.sarif import sarif
 from stemma.features.findings import Finding
 from stemma.features.targets import workspace_path
-from stemma.syntax.edits import write_edits
+from stemma.features.undo import apply_edits
 from stemma.syntax.files import FileSet
 
 _NOUNS = {"error": "error", "warning": "warning", "information": "note", "hint": "hint"}
@@ -50,7 +50,8 @@ def command(
         report = report._replace(findings=[])
     if fixes:
         edits, fixed = sure_fixes(files, report.findings)
-        write_edits(snapshot.root, edits)
+        if edits:
+            apply_edits(snapshot, f"Update {counted(len(fixed), 'reference')}", edits)
         say(
             f"Updated {counted(len(fixed), 'reference')} in {counted(len(edits), 'file')}.",
             err=True,
