@@ -24,7 +24,7 @@ Tool = Callable[..., str]
 
 log = logging.getLogger(__name__)
 
-_READING: tuple[Tool, ...] = (
+READING: tuple[Tool, ...] = (
     reading.why,
     reading.search,
     reading.callers,
@@ -32,7 +32,7 @@ _READING: tuple[Tool, ...] = (
     reading.check,
     reading.mutants,
 )
-_ACTING: tuple[Tool, ...] = (acting.resolve, acting.fix, acting.verify, acting.decide)
+ACTING: tuple[Tool, ...] = (acting.resolve, acting.fix, acting.verify, acting.decide)
 _LONGEST_ANSWER = 12_000
 _PROGRESS_SECONDS = 0.5
 _INSTRUCTIONS = (
@@ -47,12 +47,12 @@ def serve(workspace: Workspace) -> None:
     server = MCPServer(
         "stemma", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
     )
-    for tool in (*_READING, *_ACTING):
+    for tool in (*READING, *ACTING):
         server.add_tool(
             _adapted(tool, workspace),
             name=tool.__name__,
             description=one_line(tool.__doc__ or ""),
-            annotations=ToolAnnotations(read_only_hint=tool in _READING),
+            annotations=ToolAnnotations(read_only_hint=tool in READING),
             structured_output=False,
         )
     server.run()
