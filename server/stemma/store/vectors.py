@@ -3,7 +3,6 @@
 import shutil
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -20,6 +19,8 @@ Vector = Sequence[float]
 
 _PAGE = 5000
 _HEARTBEAT_SECONDS, _REPLY_SECONDS = 5, 30
+# Chroma shares one engine among a process's clients of a folder, so there must be only one.
+_opened: dict[str | Path, "VectorStore"] = {}
 
 
 class VectorStore:
@@ -181,14 +182,8 @@ class Served(VectorStore):
 
 def open_vectors(root: Path, url: str | None) -> VectorStore:
     """Not in the cache of one build, since an upgrade should not cost every vector."""
-    return (
-        _served(url) if url else _embedded(root, cache_folder() / "vectors" / workspace_key(root))
-    )
-
-
-# Chroma shares one engine among a process's clients of a folder, so there must be only one.
-_embedded = cache(Embedded)
-_served = cache(Served)
+    folder = cache_folder() / "vectors" / workspace_key(root)
+    return _opened.setdefault(url or folder, Served(url) if url else Embedded(root, folder))
 
 
 def _chroma() -> Any:
