@@ -120,9 +120,11 @@ def test_before_the_first_commit_citations_are_checked(project):
     assert (result.exit_code, "no commits yet" in result.stderr) == (1, True)
 
 
-def test_a_fix_can_be_undone(stale):
-    before = stale.read("bill.py")
-    stale.stemma("check", "--fix")
-    assert stale.read("bill.py") != before
-    assert stale.stemma("undo").exit_code == 0
-    assert stale.read("bill.py") == before
+def test_a_fix_can_be_undone(project):
+    body = "(amount):\n    return round(amount * 100 + 0.5)\n"
+    project.commit("Start", f"#- pay.py\ndef round_total{body}#- bill.py\n# See `round_total`.\n")
+    project.commit("Rename", f"#- pay.py\ndef to_cents{body}")
+    project.stemma("check", "--fix")
+    assert "to_cents" in project.read("bill.py")
+    assert project.stemma("undo").exit_code == 0
+    assert "round_total" in project.read("bill.py")
