@@ -64,7 +64,7 @@ def test_a_change_in_another_file_is_refuted_and_becomes_a_failing_test(project)
     ("arguments", "status", "message"),
     [
         (["twice"], 2, "not trusted, so nothing was run"),
-        (["twice", "--trust"], 1, "No file of HEAD has changed"),
+        (["twice", "--trust"], 1, "No file has changed since HEAD"),
         (["twice", "--trust", "--against", "nope"], 2, "`nope` is neither a revision nor a date"),
         (["shop/limits.py", "--trust"], 2, "holds no function"),
     ],

@@ -54,7 +54,7 @@ def earlier_version(
     overlay = {p: content for p, content in overlay.items() if content is not None or is_python(p)}
     if not any(content is not None for content in overlay.values()):
         overlay = {}
-        notes.append(f"No file of {name} has changed, so nothing was compared. See --against.")
+        notes.append(f"No file has changed since {name}, so nothing was compared. See --against.")
     return Earlier(name, commit, overlay)
 
 

@@ -34,7 +34,7 @@ def read_report(place: Path, find: SourceFinder, tool: str | None = None) -> tup
     if not found and (place.is_dir() or tool):
         raise StemmaError(
             f"{place} has no report of {tool or 'a mutation tool'}.",
-            fix=f"Run `stemma mutants --run mutmut`. Or: {_KINDS}",
+            fix=f"Run `stemma mutants --run mutmut`, or name a report. {_KINDS}",
         )
     files = max(found, key=_written, default=[place])
     try:

@@ -13,7 +13,8 @@ def fuzz(claim: Claim, job: Job, seconds: float) -> Verdict:
     if found.row:
         return refuted(found.row)
     if found.unconfirmed:
-        return Verdict("unknown", f"`{found.unconfirmed.input}` may refute it, but time ran out")
+        reason = f"`{found.unconfirmed.input}` may refute it, but time ran out"
+        return Verdict("unknown", reason, is_suspicion=True)
     if not found.ran:
         why = f"; {found.obstacle}" if found.obstacle else " in time"
         return Verdict("unknown", f"no input gave a result to judge{why}")

@@ -50,8 +50,15 @@ def prove(claim: Claim, job: Job, seconds: float, provers: Sequence[Prover] = AL
         attempts.append(replace(verdict, prover=prover.name))
         if verdict.status in ("proved", "refuted"):
             break
+    return most_telling(attempts)
+
+
+def most_telling(attempts: Sequence[Verdict]) -> Verdict:
+    """That one prover found nothing does not clear what another suspects."""
+    doubts = [v for v in attempts if v.is_suspicion or v.status in ("proved", "refuted")]
     # Of several that know nothing, the one that ran the code has the most to say.
     best = min(
-        attempts, key=lambda v: (get_args(Status).index(v.status), v.prover != HYPOTHESIS.name)
+        doubts or attempts,
+        key=lambda v: (get_args(Status).index(v.status), v.prover != HYPOTHESIS.name),
     )
     return replace(best, attempts=tuple(attempts))

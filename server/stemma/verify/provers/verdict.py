@@ -18,6 +18,8 @@ class Verdict:
     prover: str = ""
     attempts: tuple["Verdict", ...] = ()
     """What each prover said, in the order in which they ran."""
+    is_suspicion: bool = False
+    """An input seemed to refute the claim, and could not be replayed."""
 
     def __str__(self) -> str:
         return f"{self.status} ({self.prover}): {self.reason}"
