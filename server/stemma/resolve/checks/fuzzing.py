@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from stemma.resolve.checks.evidence import Check, Objection
 from stemma.resolve.checks.lab import Lab
@@ -15,6 +16,7 @@ from stemma.verify.differential import CannotRun, Found, Function, Input, Row, S
 from stemma.verify.provers import Z3, Equivalent, MergeHolds, prove
 
 _FEWEST_INPUTS = 20
+_MOST_SEQUENCES = 24
 _MOST_REPLAYS = 3
 _REPLAY_SECONDS = 5
 _EXAMPLES_OF_A_KIND = 2
@@ -41,7 +43,7 @@ def _check(lab: Lab, versions: Versions, target: Target, seen: Seen, like: str) 
     rows, found = _survey(survey := lab.for_share(0.75), function)
     is_cut_short = not survey.seconds and len(rows) < _FEWEST_INPUTS
     is_proved, solved = _solve(lab.for_share(0.4), function)
-    rows += solved
+    rows += solved + function.run(_longer_sequences(rows), lab.seconds / 3)
     oracle = Oracle(rows, target)
     if plainer := [plain for row in filter(oracle.objection, rows) for plain in _plainer(row)]:
         rows += function.run(plainer[: 4 * _MOST_REPLAYS], lab.seconds / 3)
@@ -104,6 +106,16 @@ def _solve(lab: Lab, function: Function) -> tuple[bool, list[Row]]:
         verdicts += [prove(claim, lab.job, lab.seconds / 2, (Z3,)) for claim in claims[1:]]
     inputs = [verdict.counterexample.input for verdict in verdicts if verdict.counterexample]
     return verdicts[0].status == "proved", function.run(inputs, _REPLAY_SECONDS)
+
+
+def _longer_sequences(rows: Sequence[Row]) -> list[Input]:
+    """Each other method before one that only a side has, since that may need state to act on."""
+    pairs = [row for row in reversed(rows) if len(row.input.steps) == 2]
+    openings = {row.input.steps[0].signature.name: row for row in pairs}.values()
+    new = [row.input for row in openings if not fits(row, "base")]
+    firsts = [row.input.steps[0] for row in openings]
+    longer = (replace(one, steps=(first, *one.steps)) for one in new for first in firsts)
+    return list(islice(longer, _MOST_SEQUENCES))
 
 
 def _plainer(row: Row) -> Iterator[Input]:

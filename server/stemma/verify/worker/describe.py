@@ -70,7 +70,7 @@ def _method(describer: Describer, name: str, raw: Any) -> dict[str, Any]:
 
 
 def _other_methods(describer: Describer, kind: type, target: Any) -> Iterator[dict[str, Any]]:
-    """The public ones that most likely bring an object into a state which the target reads."""
+    """The public ones, first those that most likely bring about a state which the target reads."""
     members = {name: inspect.getattr_static(kind, name, None) for name in dir(kind)}
     read = _attributes_named(target, members, set())
     shared = {
@@ -80,7 +80,7 @@ def _other_methods(describer: Describer, kind: type, target: Any) -> Iterator[di
         and inspect.isfunction(raw)
         and is_from_project(raw)
     }
-    for name in sorted(filter(shared.get, shared), key=lambda n: -shared[n])[:_MOST_METHODS]:
+    for name in sorted(shared, key=lambda n: -shared[n])[:_MOST_METHODS]:
         yield _method(describer, name, members[name])
 
 
