@@ -106,11 +106,12 @@ def _run_all(runner: Runner, job: Job, budget: float) -> dict[str, Outcome]:
         if found[-1].status == "timeout":
             limit = max(limit / 4, 0.05)
     hung = [test for test, outcome in outcomes.items() if outcome.status == "timeout"]
-    if len(hung) == sum(outcome.has_failed for outcome in outcomes.values()):
-        for test in hung:  # Nothing else is wrong, so these may be merely slow.
-            outcomes |= runner.run(budget / 10, [test])
-            if outcomes[test].status == "timeout":
-                break
+    # They may be merely slow, above all if nothing else is wrong. The last had the least time.
+    is_all = len(hung) == sum(outcome.has_failed for outcome in outcomes.values())
+    for test in reversed(hung if is_all else hung[1:]):
+        outcomes |= runner.run(budget / (10 if is_all else 30), [test])
+        if outcomes[test].status == "timeout":
+            break
     return outcomes
 
 
