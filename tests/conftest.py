@@ -12,6 +12,7 @@ def own_folders(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     for name in [name for name in os.environ if name.startswith("GIT_")]:
         monkeypatch.delenv(name)
+    monkeypatch.delenv("PYTHONSAFEPATH", raising=False)  # Starting a worker process sets it.
     for name, value in {
         "STEMMA_CACHE_DIR": home / "cache",
         "XDG_CONFIG_HOME": home / "config",

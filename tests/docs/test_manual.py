@@ -68,7 +68,7 @@ def parse(words):
     command.make_parser(click.Context(command)).parse_args(words)
 
 
-@pytest.mark.parametrize("page", filter(commands, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(commands, PAGES)], ids=lambda page: page.name)
 def test_the_commands_of_a_page_run(project, page, monkeypatch):
     monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
     project.write("#- shop/money.py\nCENT = 0.01\n").commit("Start", SHOP)

@@ -55,7 +55,7 @@ def test_a_change_in_another_file_is_refuted_and_becomes_a_failing_test(project)
         "== 4\n\n\ndef test_ships_free_behaves_as_before():\n"
         "    result = ships_free(50)\n    assert result is True\n"
     )
-    command = [sys.executable, "-m", "pytest", "-q", "--disable-plugin-autoload"]
+    command = [sys.executable, "-m", "pytest", "-q", "--disable-plugin-autoload", "-opythonpath=."]
     run = subprocess.run(command, cwd=project.root, capture_output=True, text=True)
     assert "1 failed, 1 passed" in run.stdout
 

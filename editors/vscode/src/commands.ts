@@ -23,9 +23,8 @@ export async function argumentsFor(
     void explainRestrictedMode();
     return undefined;
   }
-  const editor = vscode.window.activeTextEditor;
   const options = isPlainObject(given[0]) ? given[0] : {};
-  const place = { ...(editor && placeIn(editor)), ...options };
+  const place = { ...currentPlace(), ...options };
   if (place.textDocument === undefined) {
     void vscode.window.showInformationMessage("Put the cursor in a file of the project first.");
     return undefined;
@@ -36,6 +35,18 @@ export async function argumentsFor(
     placeHolder: "What was decided, in a few words",
   });
   return title ? [{ ...place, title }] : undefined;
+}
+
+/** One of our reports may have the focus, with the code beside it. */
+function currentPlace(): Partial<Place> {
+  const { activeTextEditor, visibleTextEditors } = vscode.window;
+  const isOurs = ({ uri }: vscode.TextDocument) =>
+    uri.scheme === "file" && vscode.workspace.getWorkspaceFolder(uri);
+  const editor = [activeTextEditor, ...visibleTextEditors].find(
+    (one) => one && isOurs(one.document),
+  );
+  const chosen = editor ?? activeTextEditor;
+  return chosen ? placeIn(chosen) : {};
 }
 
 export function placeIn(editor: vscode.TextEditor): Place {
