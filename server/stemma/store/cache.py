@@ -90,7 +90,9 @@ class Cache:
         database: sqlite3.Connection | None = getattr(threads, "database", None)
         if database is None:
             self.file.parent.mkdir(parents=True, exist_ok=True)
-            database = sqlite3.connect(self.file, _BUSY_SECONDS, isolation_level="IMMEDIATE")
+            database = sqlite3.connect(
+                self.file, timeout=_BUSY_SECONDS, isolation_level="IMMEDIATE"
+            )
             # Switching modes does not wait for a lock. The mode is stored, so one winner will do.
             with contextlib.suppress(sqlite3.OperationalError):
                 database.execute("PRAGMA journal_mode = WAL")

@@ -161,7 +161,7 @@ class WordIndex:
                 self._file.parent.mkdir(parents=True, exist_ok=True)
             database = sqlite3.connect(
                 self._file or ":memory:",
-                _BUSY_SECONDS,
+                timeout=_BUSY_SECONDS,
                 isolation_level=None,
                 check_same_thread=False,
             )
