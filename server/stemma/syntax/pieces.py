@@ -10,11 +10,12 @@ from functools import cache
 
 from stemma.syntax.source import Source
 
+# Atomic groups, since `(…)*+` matches wrongly before Python 3.11.5.
 _STRING = (
-    rb'"""(?:[^"\\]++|\\.|"(?!""))*+"""|'
-    rb"'''(?:[^'\\]++|\\.|'(?!''))*+'''|"
-    rb'"(?:[^"\\\n]++|\\.)*+"|'
-    rb"'(?:[^'\\\n]++|\\.)*+'"
+    rb'"""(?>(?:[^"\\]++|\\.|"(?!""))*)"""|'
+    rb"'''(?>(?:[^'\\]++|\\.|'(?!''))*)'''|"
+    rb'"(?>(?:[^"\\\n]++|\\.)*)"|'
+    rb"'(?>(?:[^'\\\n]++|\\.)*)'"
 )
 _TEXT = re.compile(_STRING + rb"|\#[^\n]*", re.DOTALL)
 _HEADER = re.compile(
@@ -104,7 +105,7 @@ def _code_before_stop(indent: int) -> re.Pattern[bytes]:
     if indent >= 0:
         stop += rb"| {0,%d}+[^\s\#)\]}]" % indent
     code = rb"[^\"'\#\\\n]++|\n(?!%b)|%b|\#[^\n]*+|\\.?|[\"']" % (stop, _STRING)
-    return re.compile(rb"(?:%b)*+" % code, re.DOTALL)
+    return re.compile(rb"(?>(?:%b)*)" % code, re.DOTALL)
 
 
 def _is_in_brackets(text: bytes) -> bool:

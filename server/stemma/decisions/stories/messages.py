@@ -15,8 +15,8 @@ _TRAILER = re.compile(
 )
 _NUMBER = r"(?:[\w.-]+/[\w.-]+)?(?:#|gh-)\d+"
 _ONLY_LINKS = re.compile(
-    r"(?:(?:this|it|also|and|partial(?:ly)?|should|fix(?:e[sd])?|close[sd]?|resolve[sd]?|refs?|see"
-    rf"|relate[sd]|to|part|of|for|issues?|pr|bug)\b|{_NUMBER}|https?://\S+|[\W_])*+",
+    r"(?>(?:(?:this|it|also|and|partial(?:ly)?|should|fix(?:e[sd])?|close[sd]?|resolve[sd]?|refs?"
+    rf"|see|relate[sd]|to|part|of|for|issues?|pr|bug)\b|{_NUMBER}|https?://\S+|[\W_])*)",
     re.IGNORECASE,
 )
 _BOOKKEEPING = re.compile(
