@@ -49,6 +49,10 @@ def test_a_day_in_vscode(shop_project, vsix, tmp_path):
         code.answer("Apply")
         code.see(".tab.dirty", "shipping.py")
 
+        code.command("Notifications: Show Notifications")
+        assert "is ignored" not in code.see(".notifications-center").inner_text()
+        code.page.keyboard.press("Escape")
+
         code.command("File: Save All")
         code.page.locator(".tab.dirty").first.wait_for(state="detached")
 

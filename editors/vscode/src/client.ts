@@ -22,7 +22,7 @@ interface Views {
 
 export function createClient(executable: string, { status, preview, log }: Views): LanguageClient {
   const server = { command: executable, args: ["serve"], options: { cwd: os.homedir() } };
-  const client = new LanguageClient("stemma", "Stemma", server, {
+  const client: LanguageClient = new LanguageClient("stemma", "Stemma", server, {
     documentSelector: DOCUMENTS,
     outputChannel: log,
     // Hovers quote commits and records, so their links must not run commands.
@@ -41,6 +41,9 @@ export function createClient(executable: string, { status, preview, log }: Views
           (await showPage(params)) ? { success: true } : next(params, token),
       },
       workspace: {
+        // By itself the client would send our whole section, with its defaults.
+        didChangeConfiguration: () =>
+          client.sendNotification("workspace/didChangeConfiguration", { settings: null }),
         configuration: (params) => params.items.map(chosenSettings),
         handleApplyEdit: async (params, next) =>
           (await preview.approves(params))
