@@ -16,7 +16,7 @@ from statistics import mean
 from stemma.core.job import Job
 from stemma.features.impact.selection import tests_reaching
 from stemma.features.suite.collect import collect
-from stemma.features.suite.conventions import paths_of_tests
+from stemma.syntax.conventions import paths_of_tests
 from stemma.syntax.outline import Symbol
 from stemma.workspace.workspace import Workspace
 

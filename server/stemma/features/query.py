@@ -10,9 +10,9 @@ from stemma.decisions.history import History
 from stemma.features.map.model import map_of
 from stemma.features.records import catalog, links
 from stemma.features.snapshot import Snapshot
-from stemma.features.suite.conventions import paths_of_tests
 from stemma.git.clone import log_stamp
 from stemma.store.cypher import Answer, Table, ask
+from stemma.syntax.conventions import paths_of_tests
 
 _TEXT, _COUNT = "STRING", "INT64"
 

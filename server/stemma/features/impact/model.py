@@ -15,10 +15,10 @@ from stemma.features.impact.selection import Selected, tests_among
 from stemma.features.impact.stakes import Stakes, stakes_of
 from stemma.features.snapshot import Snapshot
 from stemma.features.suite.collect import collect
-from stemma.features.suite.conventions import paths_of_tests
 from stemma.graph.model import CallGraph
 from stemma.graph.partitions.ties import SURE
 from stemma.graph.search import Reach
+from stemma.syntax.conventions import paths_of_tests
 from stemma.syntax.outline import Symbol
 
 _FILES_NAMED = 5

@@ -8,10 +8,10 @@ from stemma.core.errors import StemmaError
 from stemma.core.globs import is_under
 from stemma.core.job import Job
 from stemma.features.snapshot import Snapshot
-from stemma.features.suite.conventions import paths_of_tests
 from stemma.graph.model import CallGraph
 from stemma.graph.partitions.parts import Part, partition
 from stemma.graph.partitions.ties import Call
+from stemma.syntax.conventions import paths_of_tests
 from stemma.syntax.files import FileSet
 from stemma.syntax.outline import Kind, Symbol
 
