@@ -1,7 +1,7 @@
 """Kill Stemma with SIGKILL at random moments of indexing, confirming, merging and applying.
 
 Afterwards each file must be as it was or as a whole run leaves it, each acknowledged event must be
-in the journal, and the next run must give the right result.
+in the journal, each edit must be undoable, and the next run must give the right result.
 Run as `python -m tests.endurance.kills [KILLS]`. It needs fork.
 """
 
@@ -102,6 +102,9 @@ class Trials:
             now = self.files()
             assert all(now.get(p) in (self.before[p], after[p]) for p in after), "a torn file"
             outcomes["before" if now == self.before else "after" if now == after else "some"] += 1
+            if name == "applying" and now != self.before:
+                self.project.stemma("undo")
+                assert self.files() == self.before, "an edit that cannot be undone"
             if name == "merging":  # Its input is its output.
                 self.reset(cold=False)
             output = self.run(words(rng.random()))

@@ -1,14 +1,15 @@
 """Remembering the edits that Stemma applies, and taking them back."""
 
+import stat
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from stemma.core.errors import StemmaError
 from stemma.core.folders import state_folder, workspace_key
 from stemma.features.snapshot import Snapshot
 from stemma.store.log import Entry, Log
-from stemma.syntax.edits import FileEdit, write_edits
+from stemma.syntax.edits import FileEdit, checked_source, write_edits
 from stemma.syntax.files import read_source
 from stemma.syntax.source import Source
 
@@ -31,18 +32,19 @@ def open_log(snapshot: Snapshot) -> Log:
 
 def apply_edits(snapshot: Snapshot, summary: str, edits: Sequence[FileEdit]) -> Entry:
     """Write the edits to disk so that `undo` can take them back."""
-    log = open_log(snapshot)
-    files = _kept(log, edits)  # First, so that no crash loses the old text.
+    for edit in edits:
+        checked_source(snapshot.root, edit)
+    entry = remember_edits(snapshot, summary, edits)  # First, so that a crash leaves it undoable.
     write_edits(snapshot.root, edits)
-    return log.append("edit", summary, {"files": files})
+    return entry
 
 
 def remember_edits(
     snapshot: Snapshot, summary: str, edits: Sequence[FileEdit], undoes: Entry | None = None
 ) -> Entry:
-    """Note edits that the editor has applied."""
     log = open_log(snapshot)
-    data = {"files": _kept(log, edits)} | ({"undoes": undoes.id} if undoes else {})
+    files = [_kept(log, snapshot.root, edit) for edit in edits]
+    data = {"files": files} | ({"undoes": undoes.id} if undoes else {})
     return log.append("undo" if undoes else "edit", summary, data)
 
 
@@ -61,10 +63,15 @@ def plan_undo(snapshot: Snapshot, id: str | None = None) -> Undo:
     log = open_log(snapshot)
     entry = _entry_to_undo(log.entries(), id)
     edits, created = [], []
-    for path, before, after in logged_edits(log, entry):
+    for (path, before, after), file in zip(
+        logged_edits(log, entry), entry.data["files"], strict=True
+    ):
         if not (snapshot.root / path).parent.resolve().is_relative_to(snapshot.root.resolve()):
             raise StemmaError(f"{path} lies outside the workspace, so nothing was undone.")
         current = snapshot.files.buffers.get(path) or read_source(snapshot.root / path)
+        is_gone = path not in snapshot.files and not (snapshot.root / path).exists()
+        if FileEdit(path, before, after).is_for(None if is_gone else current):
+            continue  # A crash came before this file, or someone has restored it.
         if current.data != after.data:
             raise StemmaError(
                 f"{path} has changed since that edit, so nothing was undone.",
@@ -72,11 +79,11 @@ def plan_undo(snapshot: Snapshot, id: str | None = None) -> Undo:
             )
         if before is None:
             created.append(path)
-        else:
-            is_gone = path not in snapshot.files and not (snapshot.root / path).exists()
-            # A file that is gone or emptied no longer shows its encoding, but the old text does.
-            like = current if current.data else Source.decode(before.saved())
-            edits.append(FileEdit(path, None if is_gone else current, like.with_text(before.text)))
+            continue
+        # A file that is gone or emptied no longer shows its encoding.
+        old_bytes = log.kept(file["bytes"]) if "bytes" in file else before.saved()
+        like = current if current.data else Source.decode(old_bytes)
+        edits.append(FileEdit(path, None if is_gone else current, like.with_text(before.text)))
     return Undo(entry, tuple(edits), tuple(created))
 
 
@@ -86,7 +93,11 @@ def undo_on_disk(snapshot: Snapshot, undo: Undo) -> Entry:
 
 
 def finish_undo(snapshot: Snapshot, undo: Undo) -> Entry:
-    """Once the edits are applied: remove what the entry created, and log the undo."""
+    """Once the edits are applied: restore modes, remove what the entry created, and log it."""
+    restored = {edit.path for edit in undo.edits if edit.before is None}
+    for file in undo.entry.data["files"]:
+        if file["path"] in restored and "mode" in file:
+            (snapshot.root / file["path"]).chmod(file["mode"] & 0o777)
     removed = [FileEdit(p, read_source(snapshot.root / p), Source("")) for p in undo.created]
     summary = f"Undo: {undo.entry.summary}"
     entry = remember_edits(snapshot, summary, [*undo.edits, *removed], undo.entry)
@@ -95,15 +106,16 @@ def finish_undo(snapshot: Snapshot, undo: Undo) -> Entry:
     return entry
 
 
-def _kept(log: Log, edits: Sequence[FileEdit]) -> list[dict[str, str | None]]:
-    return [
-        {
-            "path": edit.path,
-            "before": log.keep(edit.before.data) if edit.before else None,
-            "after": log.keep(edit.after.data),
-        }
-        for edit in edits
-    ]
+def _kept(log: Log, root: Path, edit: FileEdit) -> dict[str, Any]:
+    """Of a file that is emptied, and may be deleted next, also what its text does not tell."""
+    kept: dict[str, Any] = {
+        "path": edit.path,
+        "before": log.keep(edit.before.data) if edit.before else None,
+        "after": log.keep(edit.after.data),
+    }
+    if not edit.after.data and (saved := read_source(file := root / edit.path)).data:
+        kept |= {"bytes": log.keep(saved.encode()), "mode": stat.S_IMODE(file.stat().st_mode)}
+    return kept
 
 
 def _entry_to_undo(entries: list[Entry], id: str | None) -> Entry:

@@ -52,19 +52,30 @@ def replace_span(path: str, source: Source, span: Span, text: str) -> FileEdit:
 
 def write_edits(root: Path, edits: Sequence[FileEdit]) -> None:
     """Apply all the edits on disk, or none: one may be for another text, or fail to be written."""
-    found = [source_to_edit(root, edit.path) for edit in edits]
-    for edit, current in zip(edits, found, strict=True):
-        if not edit.is_for(current):
-            raise StaleEdit(edit.path)
-    contents = [_encoded(edit) for edit in edits]
+    found = [checked_source(root, edit) for edit in edits]
     with ExitStack() as rollback:
-        for edit, current, data in zip(edits, found, contents, strict=True):
-            write_atomically(file := root / edit.path, data)
+        for edit, current in zip(edits, found, strict=True):
+            write_atomically(file := root / edit.path, edit.after.encode())
             if current is None:
                 rollback.callback(file.unlink)
             else:
                 rollback.callback(write_atomically, file, current.encode())
         rollback.pop_all()
+
+
+def checked_source(root: Path, edit: FileEdit) -> Source | None:
+    """The file's text on disk. Raises unless the edit can be written over it."""
+    if not edit.is_for(current := source_to_edit(root, edit.path)):
+        raise StaleEdit(edit.path)
+    try:
+        edit.after.encode()
+    except UnicodeEncodeError as error:
+        raise StemmaError(
+            f"{edit.path} is in {edit.after.encoding}, which cannot hold "
+            f"{error.object[error.start]!r}, so nothing was applied.",
+            fix="Save the file as UTF-8 and try again.",
+        ) from None
+    return current
 
 
 def source_to_edit(root: Path, path: str) -> Source | None:
@@ -78,14 +89,3 @@ def source_to_edit(root: Path, path: str) -> Source | None:
             fix="Make this change by hand.",
         )
     return source
-
-
-def _encoded(edit: FileEdit) -> bytes:
-    try:
-        return edit.after.encode()
-    except UnicodeEncodeError as error:
-        raise StemmaError(
-            f"{edit.path} is in {edit.after.encoding}, which cannot hold "
-            f"{error.object[error.start]!r}, so nothing was applied.",
-            fix="Save the file as UTF-8 and try again.",
-        ) from None
