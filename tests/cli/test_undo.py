@@ -1,5 +1,9 @@
+import os
+
+import pytest
+
 from stemma.features.undo import apply_edits
-from stemma.syntax.edits import FileEdit
+from stemma.syntax.edits import FileEdit, StaleEdit, write_edits
 from stemma.syntax.source import Source
 
 
@@ -47,16 +51,48 @@ def test_undo_removes_a_file_that_the_edit_created(project):
     assert not (project.root / "new.py").exists()
 
 
-def test_a_deleted_file_comes_back_in_its_own_encoding(project):
-    raw = "# coding: latin-1\nx = 'é'\n".encode("latin-1")
+@pytest.mark.parametrize("raw", [b"# coding: latin-1\nx = '\xe9'\n", b"\xef\xbb\xbfx = 1\r\n"])
+def test_a_deleted_file_comes_back_as_it_was(project, raw):
     (file := project.root / "a.py").write_bytes(raw)
+    file.chmod(0o755)
     apply_edits(project.snapshot(), "Delete", [FileEdit("a.py", Source.decode(raw), Source(""))])
     file.unlink()
     assert project.stemma("undo").exit_code == 0
     assert file.read_bytes() == raw
+    assert os.access(file, os.X_OK)
 
 
 def test_an_unknown_id_is_named(project):
     for command in ("undo", "log"):
         result = project.stemma(command, "beef")
         assert (result.exit_code, "`beef`" in result.stderr) == (2, True)
+
+
+def test_an_edit_that_was_cut_short_is_taken_back(project, monkeypatch):
+    project.write("#- a.py\nx = 1\n#- b.py\ny = 1\n")
+    snapshot = project.snapshot()
+    edits = [FileEdit(p, snapshot.files.read(p), Source("z = 2\n")) for p in ("a.py", "b.py")]
+
+    def die_after_one(root, edits):
+        write_edits(root, edits[:1])
+        raise SystemExit
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr("stemma.features.undo.write_edits", die_after_one)
+        apply_edits(snapshot, "Three files", [*edits, FileEdit("c.py", None, Source("z = 2\n"))])
+    assert project.stemma_json("undo")["paths"] == ["a.py"]
+    assert (project.read("a.py"), project.read("b.py")) == ("x = 1\n", "y = 1\n")
+
+
+def test_an_edit_that_is_refused_is_not_logged(project):
+    project.write("#- a.py\nx = 1\n")
+    with pytest.raises(StaleEdit):
+        apply_edits(project.snapshot(), "Late", [FileEdit("a.py", Source("old"), Source("new"))])
+    assert project.stemma_json("log")["entries"] == []
+
+
+def test_a_decision_is_taken_back(project):
+    project.commit("Start", "#- a.py\ndef f(): ...\n")
+    project.stemma("decide", "Keep it small", "f")
+    assert project.stemma("undo").exit_code == 0
+    assert project.git("status", "--short") == ""

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
+from pathlib import Path
 from typing import NamedTuple
 
 from stemma.core.errors import StemmaError
@@ -22,8 +23,10 @@ from stemma.decisions.records.write import (
     marked_superseded,
     record_text,
 )
-from stemma.features.records import catalog
+from stemma.features.records import catalog, require_record
 from stemma.features.snapshot import Snapshot
+from stemma.features.targets import find_target
+from stemma.features.undo import apply_edits
 from stemma.syntax.edits import FileEdit, replace_span
 from stemma.syntax.outline import Symbol
 from stemma.syntax.source import Source, Span
@@ -34,6 +37,32 @@ _FIRST_FOLDER = "docs/decisions"
 class Decision(NamedTuple):
     record: Record
     edits: tuple[FileEdit, ...]
+
+
+class Recorded(NamedTuple):
+    record: Record
+    superseded: Record | None
+
+    def __str__(self) -> str:
+        fate = f"\n{self.superseded.id} is superseded." if self.superseded else ""
+        return f"Recorded {self.record.id} in {self.record.path}{fate}"
+
+
+def record_decision(
+    snapshot: Snapshot,
+    title: str,
+    targets: Sequence[str],
+    why: str,
+    supersedes: str | None,
+    job: Job,
+    cwd: Path | None = None,
+) -> Recorded:
+    """Write it to disk. Take the snapshot while `leading`, or two writers may share a number."""
+    symbols = [find_target(snapshot, target, job, cwd) for target in targets]
+    old = require_record(snapshot, supersedes, job, cwd) if supersedes else None
+    record, edits = decide(snapshot, title, symbols, job, why, old)
+    apply_edits(snapshot, f"Record {record.id}", edits)
+    return Recorded(record, old)
 
 
 def decide(

@@ -10,10 +10,9 @@ from typing import Annotated
 from pydantic import Field
 
 from stemma.core.errors import StemmaError
-from stemma.features import decide as deciding
 from stemma.features import fix as fixing
 from stemma.features import fix_text
-from stemma.features.records import require_record
+from stemma.features.decide import record_decision
 from stemma.features.resolve import keeping, run, wording
 from stemma.features.targets import workspace_path
 from stemma.features.undo import apply_edits
@@ -22,7 +21,6 @@ from stemma.features.verify.report import verification_text
 from stemma.mcp.reading import Target
 from stemma.mcp.session import HOW_TO_TRUST, Session
 from stemma.store.lock import leading
-from stemma.syntax.edits import write_edits
 from stemma.synthesis.repair import Listener
 from stemma.verify.testing import Selection
 from stemma.verify.trust import is_trusted
@@ -98,14 +96,9 @@ def decide(
     supersedes: Annotated[str | None, Field(description="The record that it replaces")] = None,
 ) -> str:
     """Record a decision about some code, as a new record in the project's own folder and style."""
-    # Locked before the records are read, so that two writers cannot take the same number.
     with leading(session.snapshot.root):
-        _, snapshot, job = session = Session.open(session.workspace, session.job)
-        symbols = [session.target(target) for target in targets]
-        old = require_record(snapshot, supersedes, job) if supersedes else None
-        record, edits = deciding.decide(snapshot, title, symbols, job, why, old)
-        write_edits(snapshot.root, edits)
-    return f"Recorded {record.id} in {record.path}" + (f"\n{old.id} is superseded." if old else "")
+        _, snapshot, job = Session.open(session.workspace, session.job)
+        return str(record_decision(snapshot, title, targets, why, supersedes, job))
 
 
 def _test_id(session: Session, text: str) -> str:

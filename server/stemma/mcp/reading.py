@@ -79,7 +79,7 @@ def callers(session: Session, target: Target, limit: Limit = 30) -> str:
 def impact(
     session: Session,
     targets: tuple[Target, ...] = (),
-    diff: Annotated[str, Field(description="Without targets: all changes since this")] = "HEAD",
+    since: Annotated[str, Field(description="Without targets: all changes since this")] = "HEAD",
 ) -> str:
     """What a change can break: the code that reaches it, the tests to run, the decisions at
     stake. Without targets, of the changes that are not committed."""
@@ -87,7 +87,7 @@ def impact(
     if targets:
         found = impact_of(snapshot, list(dict.fromkeys(map(session.target, targets))), job)
     else:
-        found = impact_of_diff(snapshot, diff, job)
+        found = impact_of_diff(snapshot, since, job)
     if not found.targets:
         return "\n".join(["No Python code has changed its meaning.", *found.notices])
     files = Counter(test.case.function.path for test in found.tests)

@@ -7,11 +7,10 @@ import click
 from stemma.cli.output import json_option, say, say_json, text_or_stdin
 from stemma.cli.session import open_session
 from stemma.core.errors import StemmaError
-from stemma.features.decide import decide
-from stemma.features.records import record_json, require_record
+from stemma.features.decide import record_decision
+from stemma.features.records import record_json
 from stemma.features.sealed import seal_decision
 from stemma.store.lock import leading
-from stemma.syntax.edits import write_edits
 from stemma.workspace.scan import find_root
 
 
@@ -42,19 +41,14 @@ def command(
     if roles:
         _seal(title, targets, why, roles, as_json)
         return
-    # Locked before the records are read, so that two writers cannot take the same number.
-    with leading(find_root(Path.cwd())), open_session() as session:
-        snapshot, job = session
-        symbols = [session.target(target) for target in targets]
-        old = require_record(snapshot, supersedes, job, Path.cwd()) if supersedes else None
-        record, edits = decide(snapshot, title, symbols, job, why, old)
-        write_edits(snapshot.root, edits)
+    with leading(find_root(Path.cwd())), open_session() as (snapshot, job):
+        record, old = done = record_decision(
+            snapshot, title, targets, why, supersedes, job, Path.cwd()
+        )
     if as_json:
         say_json(record_json(record) | {"supersedes": old and old.id})
     else:
-        say(
-            f"Recorded {record.id} in {record.path}" + (f"\n{old.id} is superseded." if old else "")
-        )
+        say(str(done))
 
 
 def _seal(
