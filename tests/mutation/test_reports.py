@@ -48,13 +48,13 @@ def test_each_tool_tells_the_same_survivor(project, shop, report):
     assert survivor | {"text": "    return amount + discount"} in survivors
 
 
-@pytest.mark.parametrize("spelling", ["cosmic-ray", "Cosmic_Ray", "cosmicray", "COSMIC RAY"])
-def test_a_report_in_the_project_is_found_whatever_the_spelling(project, shop, spelling):
+def test_the_newest_report_in_the_project_is_found_whatever_its_name(project, shop):
     shutil.copy(shop / "cosmic-ray/session.sqlite", project.root / "any-name.sqlite")
     shutil.copy(shop / "poodle/report.json", project.root)
     os.utime(project.root / "report.json", (4e9, 4e9))
     assert project.stemma_json("mutants")["tool"] == "poodle"
-    assert project.stemma_json("mutants", "--tool", spelling)["tool"] == "cosmic-ray"
+    (project.root / "report.json").unlink()
+    assert project.stemma_json("mutants")["tool"] == "cosmic-ray"
 
 
 @pytest.mark.parametrize("report", [name for name in TOTALS if "/" in name])

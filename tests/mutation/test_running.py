@@ -34,8 +34,8 @@ def test_a_real_run_leaves_the_project_as_it_was(project, tool):
 def test_a_run_needs_trust_and_the_tool(project):
     project.commit("Start", TAX)
     assert "not trusted" in project.stemma("mutants", "--run", "poodle").stderr
-    result = project.stemma("mutants", "--run", "poodle", "--trust", "--python", sys.executable)
-    assert "pip install poodle" in result.stderr
+    result = project.stemma("mutants", "--run", "Cosmic_Ray", "--trust", "--python", sys.executable)
+    assert "pip install cosmic-ray" in result.stderr
 
 
 @pytest.fixture

@@ -117,6 +117,7 @@ def _inspect(executable: Path, root: Path) -> Interpreter:
 
 
 def _run(command: list[str], root: Path) -> subprocess.CompletedProcess[bytes]:
+    # Stemma sets PYTHONSAFEPATH for its own workers, and it would change the path that we probe.
     return subprocess.run(
         command,
         cwd=root,

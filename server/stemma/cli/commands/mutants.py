@@ -16,14 +16,12 @@ _SURVIVORS_SHOWN = 30
 
 @click.command("mutants")
 @click.argument("report", required=False)
-@click.option("--tool", metavar="TOOL", help="Look only for a report of this tool.")
 @click.option("--run", metavar="TOOL", help="Run it on a copy. REPORT is then the code to mutate.")
 @trust_option
 @python_option
 @json_option
 def command(
     report: str | None,
-    tool: str | None,
     run: str | None,
     trust: bool,
     python: str | None,
@@ -45,7 +43,7 @@ def command(
             leave = require_trust(snapshot.root, for_this_run=trust)
             totals = run_mutants(snapshot, run, within, leave, python, job)
         else:
-            totals = read_mutants(snapshot, Path(report).absolute() if report else None, tool)
+            totals = read_mutants(snapshot, Path(report).absolute() if report else None)
     if as_json:
         say_json(totals_json(totals))
     else:

@@ -32,9 +32,9 @@ class Totals(NamedTuple):
     notices: Sequence[str]
 
 
-def read_mutants(snapshot: Snapshot, place: Path | None, tool: str | None = None) -> Totals:
+def read_mutants(snapshot: Snapshot, place: Path | None) -> Totals:
     find = partial(_source, snapshot.files)
-    report, written = read_report(place or snapshot.root, find, tool and tool_named(tool))
+    report, written = read_report(place or snapshot.root, find)
     return _totals(snapshot, report, written)
 
 

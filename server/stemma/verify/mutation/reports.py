@@ -26,14 +26,14 @@ _MARKS = {
 _FILES = "*.sqlite", "*.sqlite3", "*.db", "*.json", "*.jsonl", "reports/mutation/*.json"
 
 
-def read_report(place: Path, find: SourceFinder, tool: str | None = None) -> tuple[Report, float]:
+def read_report(place: Path, find: SourceFinder) -> tuple[Report, float]:
     """With the time at which it was written. Of several in a folder, the newest."""
     if not place.exists():
         raise StemmaError(f"There is no {place}.", fix=_KINDS)
-    found = [files for name, files in _reports_in(place) if tool in (None, name)]
-    if not found and (place.is_dir() or tool):
+    found = list(_reports_in(place))
+    if not found and place.is_dir():
         raise StemmaError(
-            f"{place} has no report of {tool or 'a mutation tool'}.",
+            f"{place} has no report of a mutation tool.",
             fix=f"Run `stemma mutants --run mutmut`, or name a report. {_KINDS}",
         )
     files = max(found, key=_written, default=[place])
@@ -46,22 +46,22 @@ def read_report(place: Path, find: SourceFinder, tool: str | None = None) -> tup
         ) from None
 
 
-def _reports_in(place: Path) -> Iterator[tuple[str, list[Path]]]:
+def _reports_in(place: Path) -> Iterator[list[Path]]:
     is_folder = place.is_dir()
     below = place.rglob if place.name == "mutants" else place.glob
     metas = [*below("*.py.meta"), *place.glob("mutants/**/*.py.meta")] if is_folder else [place]
     if metas := sorted({meta for meta in metas if meta.suffix == ".meta"}):
-        yield "mutmut", metas
+        yield metas
     lists = place if is_folder else place.parent if place.name.endswith("killed.txt") else None
     if lists and (lists / "notkilled.txt").is_file():
-        yield "universalmutator", [lists / "notkilled.txt"]
+        yield [lists / "notkilled.txt"]
     files = [file for pattern in _FILES for file in place.glob(pattern)] if is_folder else [place]
     for file in filter(os.path.isfile, files):
         with file.open("rb") as opened:
             start = opened.read(1 << 20)
         for tool, mark in _MARKS.items():
             if re.search(mark, start, re.DOTALL) and not (metas and tool == "mutmut"):
-                yield tool, [file]
+                yield [file]
 
 
 def _written(files: list[Path]) -> float:
