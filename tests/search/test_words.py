@@ -162,3 +162,12 @@ async def test_in_the_editor(project, editor):
     code, decisions = page.split("## Decisions")
     assert "[`checkout`]" in code and "[`roundInvoiceTotal`]" not in code
     assert "Round each invoice once" in decisions
+
+
+def test_a_test_does_not_bring_what_it_calls(project):
+    project.write(SHOP).write("""
+        #- tests/test_money.py
+        from shop.money import Basket
+        def test_vouchers(): Basket().empty()
+    """)
+    assert targets(project, "vouchers") == ["tests/test_money.py::test_vouchers"]

@@ -156,8 +156,9 @@ def _weighed(hit: Hit, score: float, question: Question, job: Job) -> Match:
 
 def _widened(snapshot: Snapshot, matches: list[Match], question: Question, job: Job) -> list[Match]:
     code = {_symbol(match.entry): match for match in matches if match.entry.kind == "code"}
-    scores = {symbol: min(match.score, 1) for symbol, match in code.items()}
     words, tests = indexing.word_index(snapshot), indexing.tests_of(snapshot, job)
+    # A test lends nothing: most of what it calls only sets the scene.
+    scores = {one: min(match.score, 1) for one, match in code.items() if one.path not in tests}
     for symbol, score, relation, seed in widen(scores, snapshot.graph(job)) if code else ():
         score *= _TEST if symbol.path in tests else 1
         is_better = symbol not in code or score > code[symbol].score
