@@ -13,20 +13,36 @@ from stemma.core.errors import explain
 from stemma.core.text import printable
 
 ERROR_STATUS = 2
+TOPICS = {
+    "Why the code is as it is": "why check confirm decide records decisions search",
+    "What it touches": "callers callees impact path map query",
+    "Ways out of conflicts and failures": "install merge resolve fix verify mutants log undo",
+    "Teams": "roles sealed",
+    "Setting up": "doctor trust serve mcp",
+}
 
 
 class Commands(click.Group):
-    """Finds subcommands in `stemma.cli.commands`, and turns their failures into messages."""
+    """Loads subcommands from `stemma.cli.commands`, and turns their failures into messages."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        files = os.listdir(commands.__path__[0])
-        return sorted(file[:-3] for file in files if file.endswith(".py") and file[0] != "_")
+        return [name for names in TOPICS.values() for name in names.split()]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
         command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """By topic, and each with its whole first sentence."""
+        width = max(map(len, self.list_commands(ctx)))
+        for topic, names in TOPICS.items():
+            found = ((name, self.get_command(ctx, name)) for name in names.split())
+            with formatter.section(topic):
+                formatter.write_dl(
+                    [(name.ljust(width), one.get_short_help_str(200)) for name, one in found if one]
+                )
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

@@ -26,7 +26,9 @@ def has_extra(name: str) -> bool:
 
 
 def how_to_install(name: str) -> str:
-    return f"In a clone of Stemma, run `pipx install --force '.[{name}]'`."
+    """With the extras that are there, which installing anew could otherwise drop."""
+    names = ",".join(extra for extra in EXTRAS if extra == name or has_extra(extra))
+    return f"In a clone of Stemma, run `pipx install --force '.[{names}]'`."
 
 
 def require_extra(name: str) -> None:
