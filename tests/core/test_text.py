@@ -4,7 +4,7 @@ from markdown_it import MarkdownIt
 
 from stemma.core.text import markdown_code, markdown_text, one_line, printable
 
-markup = st.text("ab1 \\`*_[]()<>!#&;|~+-=.:/\n\x1b", max_size=12)
+markup = st.text("ab1 \\`*_[]()<>!#&;|~+-=.:/@\n\x1b", max_size=12)
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 renderer = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
@@ -19,6 +19,11 @@ def rendered(markdown):
 @given(markup.filter(str.strip))
 def test_any_text_renders_as_itself(text):
     assert rendered(markdown_text(text)) == [("text", one_line(text))]
+
+
+def test_ordinary_signs_get_no_backslash():
+    text = "#12 Since 3.1. a -> b, x <= 2 * y & z! Really"
+    assert markdown_text(text) == text
 
 
 @seeded

@@ -4,7 +4,17 @@ import re
 
 # Terminal escapes start with a control character; the rest reorder text or cannot be encoded.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_MARKUP = re.compile(r"[\\`*\[\]<>|~$&!]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=\d)[.)](?= )")
+# Only where a sign could be markup, since Neovim shows each backslash.
+_MARKUP = re.compile(
+    r"""[\\`\[\]|$]
+    | (?<![ ])[*~] | [*~](?![ ])          # emphasis
+    | (?<![^\W_])_ | _(?![^\W_])
+    | <(?!=?[ ]) | &(?=\#?\w*(;|$)) | !$  # a tag, an entity, an image of a link that follows
+    | ^> | ^\#(?=\#*([ ]|$)) | ^[+=-](?![+=-]*\w)  # the start of a block
+    """,
+    re.VERBOSE,
+)
+_LIST_NUMBER = re.compile(r"^\d+(?=[.)]( |$))")
 
 
 def printable(text: str) -> str:
@@ -19,7 +29,7 @@ def one_line(text: str, limit: int | None = None) -> str:
 
 def markdown_text(text: str) -> str:
     """One line of Markdown that renders as exactly this text."""
-    return _MARKUP.sub(r"\\\g<0>", one_line(text))
+    return _LIST_NUMBER.sub(r"\g<0>\\", _MARKUP.sub(r"\\\g<0>", one_line(text)))
 
 
 def markdown_code(text: str) -> str:
