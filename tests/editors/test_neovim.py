@@ -47,6 +47,7 @@ def test_the_help_has_tags_and_every_subcommand(tmp_path):
     commands = f"set rtp+={PLUGIN}", f"helptags {doc}", f"lua io.stdout:write({names})", "quit"
     subcommands = neovim(*(f"+{command}" for command in commands)).stdout.split()
 
-    assert "stemma-setup" in (doc / "tags").read_text()
+    # Shipped, since nothing makes them for a plugin that is a local folder.
+    assert (doc / "tags").read_text() == (PLUGIN / "doc/tags").read_text()
     documented = re.findall(r"^:Stemma (\w+)", (doc / "stemma.txt").read_text(), re.MULTILINE)
     assert sorted(documented) == subcommands
