@@ -59,19 +59,37 @@ def test_the_spellings_of_a_windows_drive_are_one_path():
     assert len({to_fs_path(uri) for uri in spellings}) == 1
 
 
-async def test_buffers_that_are_no_files_disturb_nothing(project, editor):
-    project.commit("Start", SHOP)
+async def test_buffers_that_are_no_files_see_the_project_and_disturb_nothing(project, editor):
+    project.commit("Add the rate", SHOP)
+    project.commit("Add the top", "#- top.py\ndef top(): return 1\n")
     await editor.start()
-    cell = project.uri("book.ipynb").replace("file:", "vscode-notebook-cell:") + "#W0sZmlsZQ"
-    for uri in "untitled:Untitled-1", cell, "file:///c%3A/elsewhere/a.py":
-        open_as(editor, uri, "def rate(): ...\n")
-        document = lsp.TextDocumentIdentifier(uri)
-        hover = lsp.HoverParams(document, lsp.Position(0, 5))
-        assert await editor.client.text_document_hover_async(hover) is None
-        assert await callers(editor, uri) is None
-    uri = project.uri("é x/tax.py")
-    assert await callers(editor, uri) == [("price", uri)]
+    book = project.uri("é x/book.ipynb").replace("file://", "vscode-notebook-cell:")
+    open_as(editor, f"{book}#W0", "%matplotlib inline\nfrom tax import (\n    rate,\n)")
+    texts = {f"{book}#W1": "x =  rate()", "untitled:Untitled-1": "x =  top()\nfrom top import top"}
+
+    async def hover(uri):
+        params = lsp.HoverParams(lsp.TextDocumentIdentifier(uri), lsp.Position(0, 5))
+        found = await editor.client.text_document_hover_async(params)
+        return found.contents.value if found else ""
+
+    for (uri, text), origin in zip(texts.items(), ["Add the rate", "Add the top"], strict=True):
+        open_as(editor, uri, text)
+
+        async def tells_the_origin(uri=uri, origin=origin):
+            return origin in await hover(uri)
+
+        await editor.until(tells_the_origin)
+    assert await callers(editor, f"{book}#W1") == [("price", project.uri("é x/tax.py"))]
+    open_as(editor, elsewhere := "file:///c%3A/elsewhere/a.py", "def rate(): ...\n")
+    assert await hover(elsewhere) == ""
+    assert await callers(editor, project.uri("top.py")) == []
     assert editor.messages == []
+
+    place = {"textDocument": {"uri": "untitled:Untitled-1"}}
+    await editor.client.workspace_execute_command_async(
+        lsp.ExecuteCommandParams("stemma.decide", [place])
+    )
+    await editor.until(lambda: any("needs a file" in message for message in editor.messages))
 
 
 @pytest.mark.parametrize("is_a_repository", [False, True])

@@ -9,10 +9,10 @@ import type { MergePreview } from "./preview";
 import { chosenSettings } from "./settings";
 import type { Status } from "./status";
 
-export const DOCUMENTS = ["python", "markdown", "restructuredtext"].map((language) => ({
-  scheme: "file",
-  language,
-}));
+const DOCUMENTS = [
+  ...["python", "markdown", "restructuredtext"].map((language) => ({ scheme: "file", language })),
+  ...["untitled", "vscode-notebook-cell"].map((scheme) => ({ scheme, language: "python" })),
+];
 
 interface Views {
   status: Status;

@@ -134,7 +134,8 @@ class Diagnostics:
         """The look at this text, which an edit or `refresh` ends."""
         uri = document.uri()
         if uri not in self._rounds:
-            looks = [self._look(provider, document) for provider in self._providers.findings]
+            providers = [] if document.is_draft else self._providers.findings
+            looks = [self._look(provider, document) for provider in providers]
             self._rounds[uri] = _Round(document, [self._threads.spawn(look) for look in looks])
         return self._rounds[uri]
 

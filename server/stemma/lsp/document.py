@@ -27,6 +27,8 @@ class Document:
     path: str
     open_files: Mapping[str, OpenFile]
     units: Units
+    is_draft: bool = False
+    """It is no file, so it can ask about the project, but has no findings and changes nothing."""
 
     @property
     def source(self) -> Source:

@@ -8,6 +8,7 @@ from typing import Any
 from pygls.lsp.server import LanguageServer
 
 from stemma.features.snapshot import Snapshot
+from stemma.lsp import drafts
 from stemma.lsp.document import Document, OpenFile
 from stemma.lsp.positions import Units
 from stemma.lsp.progress import Status, progress
@@ -81,6 +82,7 @@ class Folders:
         self._server, self._threads = server, threads
         self._folders: dict[Path, Folder] = {}
         self._buffers: dict[Path, tuple[OpenFile, Source]] = {}
+        self._drafts = drafts.Drafts()
         self._arranging: asyncio.Task[None] | None = None
         self._settings: Mapping[str, Any] = {}
         self.units = Units("utf-16")
@@ -90,6 +92,8 @@ class Folders:
     async def document(self, uri: str) -> Document | None:
         """The file as it is now. None if it is ignored, or in no workspace."""
         await self._arranged()
+        if opened := self._drafts.opened(uri):
+            return self._draft(opened)
         if (file := file_of(uri)) is None or (folder := self._owner(file)) is None:
             return None
         snapshot = folder.workspace.snapshot()
@@ -110,6 +114,7 @@ class Folders:
     def set_buffer(self, uri: str, version: int = 0, text: str | None = None) -> None:
         """Take the editor's text of a file, or with None let it go."""
         if (file := file_of(uri)) is None:
+            self._drafts.set(uri, version, text)
             return
         if text is None:
             self._buffers.pop(file, None)
@@ -162,6 +167,18 @@ class Folders:
                     if file.is_relative_to(root):
                         folder.set_buffer(file, buffer)
                 folder.start()
+
+    def _draft(self, opened: OpenFile) -> Document | None:
+        """A cell lies beside its notebook, and anything else at the top of the first folder."""
+        notebook = drafts.notebook_of(opened.uri)
+        folder = self._owner(notebook) if notebook else next(iter(self._folders.values()), None)
+        if folder is None:
+            return None
+        root = folder.workspace.root
+        path = ((notebook.parent if notebook else root) / drafts.NAME).relative_to(root).as_posix()
+        snapshot = self._drafts.snapshot(opened.uri, folder.workspace, path)
+        open_files = {**folder.open_files, path: opened}
+        return Document(snapshot, path, open_files, self.units, is_draft=True)
 
     def _named_places(self) -> list[Path]:
         editor = self._server.workspace

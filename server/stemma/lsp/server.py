@@ -24,6 +24,8 @@ from stemma.syntax.source import Position
 T = TypeVar("T")
 P = TypeVar("P")
 
+_IN_A_FILE = "Run the command in a saved file of the project."
+
 
 class Call(NamedTuple):
     """A command's one argument: `{"textDocument": {"uri"}, "position", …options}`."""
@@ -75,7 +77,10 @@ class Server(LanguageServer):
 
         async def run(arguments: tuple[Any, ...]) -> None:
             try:
-                await handler(self, await self._call(name, arguments))
+                call = await self._call(name, arguments)
+                if call.document.is_draft and not name.startswith("stemma.show"):
+                    raise StemmaError(f"{name} needs a file.", fix=_IN_A_FILE)
+                await handler(self, call)
             except Cancelled:
                 pass
             except StemmaError as error:
@@ -135,8 +140,7 @@ class Server(LanguageServer):
                 )
         if (document := await self.folders.document(uri)) is None:
             raise StemmaError(
-                f"{uri} is ignored, excluded or outside the workspace.",
-                fix="Run the command in a saved file of the project.",
+                f"{uri} is ignored, excluded or outside the workspace.", fix=_IN_A_FILE
             )
         match options.get("position"):
             case {"line": int(line), "character": int(column)} if min(line, column) >= 0:

@@ -62,27 +62,13 @@ class Workspace:
 
     def snapshot(self) -> Snapshot:
         with self._lock:
-            assert self._disk, "refresh() comes first"
-            if self._snapshot is None:
-                stamps = self._disk.stamps
-                # A file that exists and has no stamp is ignored, even while it is open.
-                buffers = {
-                    path: source
-                    for path, source in self._buffers.items()
-                    if path in stamps or not os.path.lexists(self.root / path)
-                }
-                files = FileSet(self.root, stamps, buffers)
-                self._snapshot = Snapshot(
-                    files=files,
-                    settings=self._disk.settings,
-                    repository=self._disk.repository,
-                    history=self._disk.history,
-                    cache=self._cache,
-                    workers=self._workers,
-                    start_graph=self._graph_starter(files),
-                    memory=self._memory,
-                )
+            self._snapshot = self._snapshot or self._snapshot_of(self._buffers)
             return self._snapshot
+
+    def snapshot_with(self, path: str, source: Source) -> Snapshot:
+        """With one more buffer, which no other snapshot has."""
+        with self._lock:
+            return self._snapshot_of({**self._buffers, path: source})
 
     def set_buffer(self, path: str, source: Source | None) -> None:
         """Put an editor's text over a file, or with None go back to the disk."""
@@ -106,6 +92,27 @@ class Workspace:
         self._index_job.cancel()
         self._index_thread.shutdown(cancel_futures=True)
         self._workers.close()
+
+    def _snapshot_of(self, buffers: Mapping[str, Source]) -> Snapshot:
+        assert self._disk, "refresh() comes first"
+        stamps = self._disk.stamps
+        # A file that exists and has no stamp is ignored, even while it is open.
+        heeded = {
+            path: source
+            for path, source in buffers.items()
+            if path in stamps or not os.path.lexists(self.root / path)
+        }
+        files = FileSet(self.root, stamps, heeded)
+        return Snapshot(
+            files=files,
+            settings=self._disk.settings,
+            repository=self._disk.repository,
+            history=self._disk.history,
+            cache=self._cache,
+            workers=self._workers,
+            start_graph=self._graph_starter(files),
+            memory=self._memory,
+        )
 
     def _graph_starter(self, files: FileSet) -> Callable[[], Future[CallGraph]]:
         @cache

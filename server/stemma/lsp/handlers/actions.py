@@ -36,7 +36,8 @@ class Offers:
     async def list_actions(
         self, server: Server, params: lsp.CodeActionParams
     ) -> list[lsp.CodeAction]:
-        if (document := await server.folders.document(params.text_document.uri)) is None:
+        document = await server.folders.document(params.text_document.uri)
+        if document is None or document.is_draft:
             return []
         span = document.span(params.range)
         findings = [
