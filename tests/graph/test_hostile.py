@@ -7,10 +7,10 @@ import pytest
 
 from stemma.core.job import Job
 from stemma.graph.facts import expressions, model
-from stemma.graph.frozen import graph_of
 from stemma.graph.inference import frame
 from stemma.syntax.outline import Symbol, outline
 from stemma.syntax.source import Source
+from tests.support.fresh_graph import graph_of
 from tests.support.graphs import files_of
 
 TARGET = "def target(*anything): ...\n"

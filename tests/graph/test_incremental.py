@@ -9,11 +9,12 @@ from stemma.core.job import Cancelled, Job
 from stemma.core.workers import Workers
 from stemma.graph import parallel
 from stemma.graph.build import Builder
-from stemma.graph.frozen import Graph, graph_of
+from stemma.graph.frozen import Graph
 from stemma.graph.index import GraphIndex
 from stemma.syntax.files import FileSet
 from stemma.syntax.outline import Symbol
 from stemma.syntax.source import Source
+from tests.support.fresh_graph import graph_of
 from tests.support.graphs import files_of
 
 PATHS = ("a.py", "b.py", "p/__init__.py", "p/a.py", "p/b.py", "src/b.py", "q/p/__init__.py")
