@@ -31,6 +31,9 @@ def extract(source: Source) -> tuple[Facts, list[Definition]]:
         reader.bindings[name] = reader.module.values.get(name, NOTHING)
     for name, stored in reader.global_stores.items():
         reader.bindings[name] = either([reader.bindings[name], *stored])
+    for field in sorted(reader.fields):
+        owner, _, name = field.rpartition(".")
+        reader.classes[owner].fields += (name,)
     facts = Facts(
         nodes=reader.table.nodes,
         bindings=dict(sorted(reader.bindings.items())),

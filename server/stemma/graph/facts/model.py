@@ -178,6 +178,8 @@ class ClassFacts(Struct, array_like=True, gc=False):
     """The names that its body binds."""
     annotated: tuple[str, ...] = ()
     """In order, since a dataclass takes them as arguments."""
+    fields: tuple[str, ...] = ()
+    """The names that its methods store on `self`."""
 
 
 class Facts(Struct, array_like=True, gc=False):
