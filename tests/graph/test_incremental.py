@@ -1,13 +1,15 @@
 """However a graph was arrived at, it is the graph that a fresh build gives."""
 
+import os
 import random
 import sqlite3
+from contextlib import closing
 
 import pytest
 
 from stemma.core.job import Cancelled, Job
 from stemma.core.workers import Workers
-from stemma.graph import parallel
+from stemma.graph import lanes, parallel
 from stemma.graph.build import Builder
 from stemma.graph.frozen import Graph
 from stemma.graph.index import GraphIndex
@@ -100,7 +102,7 @@ def texts(tree):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_any_sequence_of_changes_gives_a_fresh_build(seed):
-    author, builder, graph = Author(seed), Builder(Workers(), None), Graph({})
+    author, builder, graph = Author(seed), Builder(Workers()), Graph({})
     trees, edges = [{path: author.file() for path in PATHS}], 0
     for _ in range(30):
         files, before = files_of(texts(trees[-1])), contents(earlier := graph)
@@ -123,7 +125,7 @@ def test_so_do_branches_buffers_and_restarts(project):
         buffer = Source("\n".join(author.file()))
         project.workspace.set_buffer(author.pick(PATHS), author.pick([buffer, None]))
         snapshot = project.snapshot()
-        restarted = GraphIndex(snapshot.cache, Workers()).update(snapshot.files, Job())
+        restarted = started(snapshot)
         fresh = contents(graph_of(snapshot.files, Job()))
         assert contents(snapshot.graph(Job())) == contents(restarted) == fresh
 
@@ -151,7 +153,7 @@ def test_a_cancelled_update_leaves_nothing_behind():
         if message == "Resolving calls":
             raise Cancelled
 
-    builder = Builder(Workers(), None)
+    builder = Builder(Workers())
     graph = Graph({}).advanced(files_of(SHOP), builder, Job())
     edited = files_of(SHOP | {"tax.py": "def make(): ...", "cart.py": SHOP["cart.py"] + "\n"})
     with pytest.raises(Cancelled):
@@ -160,32 +162,50 @@ def test_a_cancelled_update_leaves_nothing_behind():
     assert contents(graph.advanced(files, builder, Job())) == contents(graph_of(files, Job()))
 
 
+def started(snapshot):
+    with closing(GraphIndex(snapshot.cache, Workers())) as index:
+        return index.update(snapshot.files, Job())
+
+
 @pytest.fixture
 def shop(project):
     return project.write("".join(f"#- {path}\n{text}" for path, text in SHOP.items())).snapshot()
 
 
 def test_a_second_start_reads_no_file(shop):
-    first = GraphIndex(shop.cache, Workers()).update(shop.files, Job())
-    second = GraphIndex(shop.cache, Workers()).update(shop.files, Job())
+    first = started(shop)
+    second = started(shop)
     assert second.redone == set()
     assert contents(second) == contents(first)
 
 
+def test_the_cache_keeps_nothing_of_old_versions_of_a_file(shop, project):
+    for number in range(3):
+        started(project.write(f"#- other.py\nx = {'1' * (number + 1)}").snapshot())
+    with closing(sqlite3.connect(shop.cache.file)) as database:
+        assert database.execute("SELECT count(*) FROM entries").fetchone() == (1,)
+
+
+def test_a_file_that_was_only_touched_is_not_read_for_facts_again(shop, project, monkeypatch):
+    before = contents(started(shop))
+    os.utime(project.root / "tax.py", (0, 0))
+    monkeypatch.delattr(parallel, "extract_text")
+    assert contents(started(project.snapshot())) == before
+
+
 def test_a_damaged_cache_is_rebuilt(shop):
-    GraphIndex(shop.cache, Workers()).update(shop.files, Job())
+    started(shop)
     with sqlite3.connect(shop.cache.file) as database:
         database.execute("UPDATE entries SET value = substr(value, 1, 40)")
     database.close()
-    graph = GraphIndex(shop.cache, Workers()).update(shop.files, Job())
+    graph = started(shop)
     assert len(graph.callers(Symbol("tax.py", "Tax.rate"))) == 1
 
 
 def test_worker_processes_build_the_same_graph(project, monkeypatch):
-    monkeypatch.setattr(parallel, "_LARGEST_BATCH_BYTES", 0)
+    monkeypatch.setattr(lanes, "_LARGEST_BATCH", 300)
     for name in ("_SOURCE_BYTES_WORTH_PROCESSES", "_FACT_BYTES_WORTH_PROCESSES"):
         monkeypatch.setattr(parallel, name, 0)
-    monkeypatch.setattr(parallel, "_BATCH", 2)
     author = Author(3)
     tree = texts({path: author.file() for path in PATHS}) | SHOP
     snapshot = project.write("".join(f"#- {p}\n{text}" for p, text in tree.items())).snapshot()

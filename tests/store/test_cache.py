@@ -34,3 +34,13 @@ def test_a_folder_that_cannot_be_made_costs_only_speed(tmp_path, caplog):
     cache.put("shelf", "key", b"value")
     assert cache.get("shelf", "key") is None
     assert ["STEMMA_CACHE_DIR" in message for message in caplog.messages] == [True]
+
+
+def test_a_full_cache_drops_what_was_written_first(tmp_path, monkeypatch):
+    monkeypatch.setattr("stemma.store.cache._MOST_BYTES", 200_000)
+    cache = Cache(tmp_path / "c")
+    for number in range(100):
+        cache.put("shelf", str(number), bytes(10_000))
+    kept = cache.get_many("shelf", map(str, range(100)))
+    assert 5 < len(kept) < 20
+    assert kept.keys() == set(map(str, range(100 - len(kept), 100)))

@@ -16,7 +16,6 @@ from stemma.graph.parallel import extract_files, run_pass
 from stemma.graph.passes import Pass, changed_flows, find_calls, find_flows
 from stemma.graph.postings import Postings
 from stemma.graph.records import Outcome, Record, decode_facts
-from stemma.store.cache import Cache
 from stemma.syntax.files import FileSet, is_python
 
 _SHARE_WORTH_TRACKING = 0.5
@@ -35,8 +34,8 @@ class Step(NamedTuple):
 class Builder:
     """Belongs to one thread. It keeps what it has inferred, for the step after its last one."""
 
-    def __init__(self, workers: Workers, cache: Cache | None) -> None:
-        self._workers, self._cache = workers, cache
+    def __init__(self, workers: Workers) -> None:
+        self._workers = workers
         self._answers: dict[Pass, Answers] = {}
         self._answers_are_about: Mapping[str, Record] | None = None
 
@@ -68,14 +67,21 @@ class Builder:
         changed = {path for path in suspects if path in earlier and path not in files}
         for path in changed:
             del records[path]
-        known = {p: earlier[p].extract if p in earlier else None for p in suspects if p in files}
-        for path, extract in extract_files(files, known, self._workers, self._cache, job):
+        digests = {
+            path: earlier[path].extract.digest if path in earlier else ""
+            for path in suspects
+            if path in files
+        }
+        for done, (path, extract) in enumerate(extract_files(files, digests, self._workers, job)):
+            job.report("Reading files", done, len(digests))
             stamp = None if path in files.buffers else files.disk[path]
-            old = earlier.get(path)
-            records[path] = replace(old or Record(stamp, extract), stamp=stamp, extract=extract)
-            if not old or old.extract.digest != extract.digest:
+            if extract is None:
+                records[path] = replace(earlier[path], stamp=stamp)
+            else:
+                old = earlier.get(path) or Record(stamp, extract)
+                records[path] = replace(old, stamp=stamp, extract=extract)
                 changed.add(path)
-        if None in known.values():
+        if "" in digests.values():
             records = dict(sorted(records.items()))
         return records, changed
 
@@ -131,7 +137,7 @@ class Builder:
         for outcome in run_pass(work, records, layout, paths, answers, self._workers, job):
             outcomes.append(outcome)
             job.report(_TITLES[work], len(outcomes), len(paths))
-        return list(zip(paths, outcomes, strict=True))
+        return outcomes
 
 
 def _is_module(path: str) -> bool:

@@ -106,7 +106,7 @@ class Graph:
         return self.records[path].extract.non_ascii_lines if path in self.records else frozenset()
 
     def updated(self, files: FileSet, job: Job) -> "Graph":
-        return self.advanced(files, Builder(Workers(), None), job)
+        return self.advanced(files, Builder(Workers()), job)
 
     def advanced(self, files: FileSet, builder: Builder, job: Job) -> "Graph":
         if self._files and self._files.root == files.root:

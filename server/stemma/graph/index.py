@@ -1,5 +1,8 @@
 """Keeping the call graph in step with the files, and in the cache for the next start."""
 
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+
 from msgspec import DecodeError, msgpack
 
 from stemma.core.job import Job
@@ -21,9 +24,10 @@ class GraphIndex:
     def __init__(self, cache: Cache, workers: Workers) -> None:
         self._cache = cache
         self._workers = workers
-        self._builder = Builder(workers, cache)
+        self._builder = Builder(workers)
         self._graph: Graph | None = None
         self._unstored: set[str] = set()
+        self._storing = ThreadPoolExecutor(1, "store")
 
     def update(self, files: FileSet, job: Job) -> CallGraph:
         """The graph of these files. Earlier graphs stay as they were."""
@@ -33,10 +37,17 @@ class GraphIndex:
         # Any stored graph is a sound start, so storing only has to keep the next start short.
         self._unstored |= graph.redone - files.buffers.keys()
         if len(self._unstored) >= (1 if is_first else _FILES_WORTH_STORING):
-            self._cache.put(_SHELF, _KEY, msgpack.encode(graph.records))
+            self._storing.submit(self._store, graph.records).result()
             self._unstored.clear()
             self._workers.rest()
         return graph
+
+    def close(self) -> None:
+        """Waits until the graph is stored."""
+        self._storing.shutdown()
+
+    def _store(self, records: Mapping[str, Record]) -> None:
+        self._cache.put(_SHELF, _KEY, msgpack.encode(records))
 
     def _stored(self) -> Graph:
         try:

@@ -13,9 +13,15 @@ T = TypeVar("T")
 
 _BUSY_SECONDS = 10
 _KEYS_PER_QUERY = 500
+_MOST_BYTES = 1 << 30
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS entries (
         shelf TEXT, key BLOB, checksum INTEGER, value BLOB, UNIQUE (shelf, key)
+    )
+"""
+_DROP_THE_OLDER_HALF = """
+    DELETE FROM entries WHERE rowid IN (
+        SELECT rowid FROM entries ORDER BY rowid LIMIT (SELECT count(*) / 2 FROM entries)
     )
 """
 
@@ -26,6 +32,7 @@ class Cache:
     """Bytes by shelf and key. Safe across threads and processes, and it pickles for workers.
 
     A key must cover every input of its value. Our version is covered by the file's name.
+    When it is full, the entries that were written first are dropped.
     """
 
     def __init__(self, file: Path) -> None:
@@ -68,6 +75,8 @@ class Cache:
         def write(database: sqlite3.Connection) -> None:
             with database:
                 database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", rows)
+                if _bytes_in(database) > _MOST_BYTES:
+                    database.execute(_DROP_THE_OLDER_HALF)
 
         if rows:
             self._attempt(write)
@@ -111,6 +120,14 @@ class Cache:
         if not self._has_complained:
             self._has_complained = True
             log.warning(message)
+
+
+def _bytes_in(database: sqlite3.Connection) -> int:
+    pages, free, size = (
+        int(database.execute(f"PRAGMA {name}").fetchone()[0])
+        for name in ("page_count", "freelist_count", "page_size")
+    )
+    return (pages - free) * size
 
 
 def _encoded(key: str) -> bytes:

@@ -19,25 +19,17 @@ _COMPARISONS = {
 }  # fmt: skip
 _ADDS_ONE = frozenset({"append", "appendleft", "add", "insert", "put"})
 _ADDS_MANY = frozenset({"extend", "update"})
+_SPECIAL = _ADDS_ONE | _ADDS_MANY | {"setdefault", "format", "super", "getattr", "hasattr"}
+_EXTRAS = frozenset({"comment", "line_continuation", "ERROR"})
 _MOST_TUPLE_ITEMS = 8
 _SMALL_NUMBER = re.compile(r"-?\d")
 
 
 class Expressions(Reader):
-    def on_integer(self, node: Node) -> Ref:
-        return LITERAL
-
-    on_float = on_true = on_false = on_integer
-
-    def on_none(self, node: Node) -> Ref:
-        return NOTHING
-
-    on_comment = on_ellipsis = on_none
-
     def on_string(self, node: Node) -> Ref:
         if self.in_annotation:
             return read_quoted_type(self, self.text(node))
-        if node.named_child_count > 2 and "{" in (text := self.text(node)):
+        if "{" in (text := self.text(node)):
             for part in node.named_children:
                 if part.type == "interpolation":
                     conversion = self.text(part.child_by_field_name("type_conversion"))
@@ -48,33 +40,30 @@ class Expressions(Reader):
         return LITERAL
 
     def on_attribute(self, node: Node) -> Ref:
-        where = node.child_by_field_name("attribute")
-        return self.site(self.attribute(self.read(node.child(0)), self.text(where)), where)
+        ref, name = self._member(node)
+        return self.site_at_end(ref, node, name)
 
     def on_call(self, node: Node) -> Ref:
-        function = node.child(0)
-        where: Node | None = function
-        if function is None:
-            return NOTHING
-        if function.type == "attribute":
-            where = function.child_by_field_name("attribute")
-            callee = self.attribute(self.read(function.child(0)), name := self.text(where))
+        children = node.children
+        function, given = children[0], children[-1]
+        kind = function.type
+        if kind == "attribute":
+            callee, name = self._member(function)
+        elif kind == "identifier":
+            callee = self.name(name := self.text(function))
         else:
-            callee = self.read(function)
-            name = self.text(function) if function.type == "identifier" else ""
-        given = node.child_by_field_name("arguments")
-        parts = [given] if given and given.type == "generator_expression" else parts_of(given)
-        arguments, keywords = self._arguments(parts)
-        if where is not function:
-            if name == "format" and (text := function.child(0)) and text.type == "string":
-                return self._pattern(self.text(text))
-            self._note_contents(function.child(0), name, arguments)
-        elif name == "super":
-            return self._super()
-        elif name in ("getattr", "hasattr") and len(arguments) > 1:
-            return self._getattr(parts[1], arguments) if name == "getattr" else LITERAL
-        call = model.Call(callee, arguments, keywords)
-        return self.site(self.add(call, callee, *arguments, *[v for _, v in keywords]), where)
+            callee, name = self.read(function), ""
+        arguments, keywords = self._arguments(given)
+        if name in _SPECIAL:
+            if kind == "identifier":
+                value = self._built_in(name, given, arguments)
+            else:
+                value = self._method(function.children[0], name, arguments)
+            if value is not None:
+                return value
+        parts = (*arguments, *[ref for _, ref in keywords]) if keywords else arguments
+        call = self.add(model.Call(callee, arguments, keywords), callee, *parts)
+        return self.site_at_end(call, function, name) if name else self.site(call, function)
 
     def on_subscript(self, node: Node) -> Ref:
         value, *indexes = parts_of(node)
@@ -253,33 +242,56 @@ class Expressions(Reader):
                         narrowed = self.declare(self.annotation(classes), self.name(name))
                         self.scope.narrow(name, narrowed)
 
-    def _arguments(self, parts: list[Node]) -> tuple[tuple[Ref, ...], tuple[tuple[str, Ref], ...]]:
+    def _member(self, attribute: Node) -> tuple[Ref, str]:
+        """Most are as plain as `self.name`, whose text is cheaper to split than its node."""
+        left, _, name = self.text(attribute).rpartition(".")
+        owner = self.name(left) if left.isidentifier() else self.read(attribute.child(0))
+        if not name.isidentifier():
+            name = self.text(attribute.child_by_field_name("attribute"))
+        return self.attribute(owner, name), name
+
+    def _arguments(self, given: Node) -> tuple[tuple[Ref, ...], tuple[tuple[str, Ref], ...]]:
         arguments: list[Ref] = []
         keywords: list[tuple[str, Ref]] = []
-        for part in parts:
+        for part in given.named_children if given.type == "argument_list" else [given]:
             kind = part.type
             if kind == "keyword_argument":
-                keywords.append((self.text(part.child(0)), self.read_field(part, "value")))
+                children = part.children
+                keywords.append((self.text(children[0]), self.read(children[-1])))
             elif kind == "dictionary_splat":
                 keywords.append(("**", self.read_children(part)))
-            elif kind == "list_splat" or keywords:
+            elif kind in _EXTRAS:
+                continue
+            elif keywords or kind == "list_splat":
                 keywords.append(("*", self.read(part)))
+            elif kind == "identifier":
+                arguments.append(self.name(self.text(part)))
+            elif kind == "string":
+                arguments.append(self.on_string(part))
             else:
                 arguments.append(self.read(part))
         return tuple(arguments), tuple(keywords)
 
-    def _note_contents(self, container: Node | None, method: str, given: tuple[Ref, ...]) -> None:
-        if not given or given[-1] <= LITERAL:
-            return
-        if method in _ADDS_ONE:
-            self.fill(container, self.display(given[-1]))
-        elif method in _ADDS_MANY:
-            self.fill(container, given[-1])
-        elif method == "setdefault":
-            self.fill(container, self.display(given[-1], given[0]))
+    def _built_in(self, name: str, given: Node, arguments: tuple[Ref, ...]) -> Ref | None:
+        """None for an ordinary call."""
+        if name == "super":
+            return self.add(model.Super(self.scope.receiver), self.scope.receiver)
+        if name in ("getattr", "hasattr") and len(arguments) > 1:
+            return self._getattr(parts_of(given)[1], arguments) if name == "getattr" else LITERAL
+        return None
 
-    def _super(self) -> Ref:
-        return self.add(model.Super(self.scope.receiver), self.scope.receiver)
+    def _method(self, owner: Node, name: str, given: tuple[Ref, ...]) -> Ref | None:
+        """Notes what it puts into a container. None for an ordinary call."""
+        if name == "format" and owner.type == "string":
+            return self._pattern(self.text(owner))
+        if given and given[-1] > LITERAL:
+            if name in _ADDS_ONE:
+                self.fill(owner, self.display(given[-1]))
+            elif name in _ADDS_MANY:
+                self.fill(owner, given[-1])
+            elif name == "setdefault":
+                self.fill(owner, self.display(given[-1], given[0]))
+        return None
 
     def _getattr(self, name: Node, arguments: tuple[Ref, ...]) -> Ref:
         owner, spelled = arguments[0], self.text(name)[1:-1]

@@ -18,6 +18,7 @@ from stemma.syntax.source import Source
 _ALL = re.compile(rb"^__all__\b.*", re.MULTILINE)
 _PLAIN_ALL = re.compile(rb"^__all__[^=\n]*=\s*[\[(]([^][()*]*)[\])][ \t]*\r?$", re.MULTILINE)
 _QUOTED_NAME = re.compile(rb"""["'](\w+)["']""")
+_BARE_PARAMETERS = ("identifier", "list_splat_pattern", "dictionary_splat_pattern")
 _ACCESSORS = ("setter", "getter", "deleter")
 _IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
 
@@ -125,16 +126,16 @@ class _Definitions(Statements):
         self.definitions.append(
             Definition(inner.qualname, kind, span_of(whole), span_of(name_node))
         )
-        labels = [self.text(_callee_name(decorator)) for decorator in decorators]
         applied = [(self.read(d), _callee_name(d)) for d in decorators]
         if is_class:
             self._class(node, body, inner)
         else:
+            labels = [self.text(where) for _, where in applied]
             self._function(node, inner, _role(name, kind, labels))
             self._bodies.append((inner, body))
         value = self.add(model.Defined(inner.qualname))
-        for (decorator, where), label in zip(reversed(applied), reversed(labels), strict=True):
-            if label not in _ACCESSORS:
+        for decorator, where in reversed(applied):
+            if self.text(where) not in _ACCESSORS:
                 decorated = self.add(model.Decorate(decorator, value), decorator, value)
                 value = self.site(decorated, where) or value
         self.bind(name, value)
@@ -160,8 +161,7 @@ class _Definitions(Statements):
         names = positional
         inner.receiver = self.scope.receiver
         for part in parts_of(node.child_by_field_name("parameters")):
-            is_plain = part.type in ("identifier", "list_splat_pattern", "dictionary_splat_pattern")
-            where = part if is_plain or not part.child_count else part.children[0]
+            where = part if part.type in _BARE_PARAMETERS else part.child(0) or part
             spelled = self.text(where)
             name = spelled.lstrip("*")
             stars = spelled[: len(spelled) - len(name)]

@@ -11,6 +11,10 @@ from stemma.graph.facts.model import LITERAL, NOTHING, Ref
 from stemma.graph.facts.scope import NodeTable, Scope
 
 _MOST_DEPTH = 60
+_CONSTANTS = {
+    **dict.fromkeys(["integer", "float", "true", "false"], LITERAL),
+    **dict.fromkeys(["none", "ellipsis", "comment", "pass_statement"], NOTHING),
+}
 _SEQUENCES = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list")
 
 
@@ -29,8 +33,7 @@ class Reader:
         self.fields: dict[str, list[Ref]] = {}
         self.global_stores: dict[str, list[Ref]] = {}
         self.in_annotation = False
-        self._data = data
-        self._ascii = data.decode() if data.isascii() else ""
+        self._text = data.decode("latin-1")  # A character for each byte, so offsets fit.
         self._globals: dict[str, Ref] = {}
         self._depth = 0
         self._too_deep: deque[tuple[Scope, Node]] = deque()
@@ -48,6 +51,8 @@ class Reader:
             return NOTHING
         if (kind := node.type) == "identifier":
             return self.name(self.text(node))
+        if kind in _CONSTANTS:
+            return _CONSTANTS[kind]
         if self._depth > _MOST_DEPTH:
             self._too_deep.append((self.scope, node))
             return NOTHING
@@ -70,14 +75,20 @@ class Reader:
     def text(self, node: Node | None) -> str:
         if node is None:
             return ""
-        if self._ascii:
-            return self._ascii[node.start_byte : node.end_byte]
-        return self._data[node.start_byte : node.end_byte].decode("utf-8", "replace")
+        text = self._text[node.start_byte : node.end_byte]
+        return text if text.isascii() else text.encode("latin-1").decode("utf-8", "replace")
 
     def site(self, ref: Ref, where: Node | None) -> Ref:
         """Note a place that may run other code."""
         if ref and where is not None and not self.in_annotation:
             self.scope.sites += (ref, *where.start_point, *where.end_point)
+        return ref
+
+    def site_at_end(self, ref: Ref, node: Node, name: str) -> Ref:
+        """As `site`, at the name in which the node ends."""
+        if ref and not self.in_annotation:
+            line, end = node.end_point
+            self.scope.sites += (ref, line, end - len(name.encode()), line, end)
         return ref
 
     def operate(self, method: str, operand: Ref, where: Node | None, other: Ref = NOTHING) -> Ref:
@@ -86,7 +97,8 @@ class Reader:
         return self.site(self.add(model.Operation(method, operand, other), operand, other), where)
 
     def name(self, name: str) -> Ref:
-        ref = self.scope.find(name)
+        scope = self.scope
+        ref = scope.values.get(name) if scope.sees_only_globals else scope.find(name)
         if ref is None and (ref := self._globals.get(name)) is None:
             ref = self._globals[name] = self.add(model.Global(name))
         return ref
@@ -99,6 +111,9 @@ class Reader:
             self.global_stores.setdefault(name, []).append(value)
 
     def assign(self, target: Node | None, value: Ref) -> None:
+        if target is not None and target.type == "identifier":
+            self.bind(self.text(target), value)
+            return
         pending = [] if target is None else [(target, value)]
         while pending:
             target, value = pending.pop()
@@ -159,4 +174,7 @@ def parts_of(node: Node | None) -> list[Node]:
 
 
 def token(node: Node, kind: str) -> Node | None:
-    return next((child for child in node.children if child.type == kind), None)
+    for child in node.children:
+        if child.type == kind:
+            return child
+    return None

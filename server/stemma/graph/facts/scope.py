@@ -1,6 +1,6 @@
 """Names and nodes, while a file is being read."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from stemma.graph.facts.model import NOTHING, AnyNode, Declared, Either, Literal, Nothing, Ref
 from stemma.syntax.outline import Kind
@@ -21,18 +21,20 @@ class NodeTable:
         """The node's place. `parts` are the nodes that it points at."""
         ref = self._refs.get(node)
         if ref is None:
-            height = 0
+            heights, height = self._heights, 0
             for part in parts:
-                if self._heights[part] > height:
-                    height = self._heights[part]
+                if heights[part] > height:
+                    height = heights[part]
             if height >= _MOST_HEIGHT:
                 return NOTHING
-            ref = self._refs[node] = len(self.nodes)
+            ref = self._refs[node] = len(heights)
             self.nodes.append(node)
-            self._heights.append(height + 1)
+            heights.append(height + 1)
         return ref
 
-    def either(self, refs: Iterable[Ref]) -> Ref:
+    def either(self, refs: Sequence[Ref]) -> Ref:
+        if len(refs) == 1:
+            return refs[0]
         distinct: dict[Ref, None] = {}
         for ref in refs:
             node = self.nodes[ref]
@@ -61,6 +63,9 @@ class Scope:
         self.returns: list[Ref] = []
         self.yields: list[Ref] = []
         self._table = table
+        self.is_local: bool = parent is not None and (parent.kind == "function" or parent.is_local)
+        self.sees_only_globals = kind != "class" and not self.is_local
+        """Whether a name that it lacks is sure to be the module's."""
         self._trail: list[tuple[str, Ref | None]] = []
 
     def qualify(self, name: str) -> str:
@@ -80,7 +85,8 @@ class Scope:
         return None
 
     def bind(self, name: str, ref: Ref) -> None:
-        self.narrow(name, ref)
+        self._trail.append((name, self.values.get(name)))
+        self.values[name] = ref
         self.assigned.setdefault(name, []).append(ref)
 
     def narrow(self, name: str, ref: Ref) -> None:
@@ -92,6 +98,8 @@ class Scope:
         return len(self._trail)
 
     def rewind(self, fork: int) -> Changes:
+        if fork == len(self._trail):
+            return {}
         changes = {name: self.values[name] for name, _ in self._trail[fork:]}
         while len(self._trail) > fork:
             name, before = self._trail.pop()

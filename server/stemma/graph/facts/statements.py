@@ -12,7 +12,18 @@ _LEAVES_THE_FUNCTION = ("return_statement", "raise_statement")
 
 
 class Statements(Expressions):
+    def on_block(self, node: Node) -> None:
+        for statement in node.named_children:
+            if statement.type == "expression_statement":
+                for expression in statement.named_children:
+                    self.read(expression)
+            else:
+                self.read(statement)
+
     def on_assignment(self, node: Node) -> Ref:
+        if len(children := node.children) == 3 and children[1].type == "=":
+            self.assign(children[0], value := self.read(children[2]))
+            return value
         target, value = node.child(0), self.read_field(node, "right")
         if (annotation := node.child_by_field_name("type")) is not None:
             self.scope.annotated.append(self.text(target))
