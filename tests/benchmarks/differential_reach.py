@@ -15,7 +15,7 @@ from pathlib import Path
 from stemma.core.job import Job
 from stemma.features.impact.selection import tests_reaching
 from stemma.features.running import sandbox_for
-from stemma.features.suite.conventions import paths_of_tests
+from stemma.syntax.conventions import paths_of_tests
 from stemma.syntax.outline import Symbol
 from stemma.verify.differential import CannotRun, Versions, calls_in_tests
 from stemma.verify.provers import HYPOTHESIS, Equivalent, prove

@@ -18,7 +18,7 @@ from statistics import median, quantiles
 
 from lsprotocol import types as lsp
 
-from stemma.features.suite.conventions import paths_of_tests
+from stemma.syntax.conventions import paths_of_tests
 from stemma.syntax.outline import outline
 from stemma.workspace.workspace import Workspace
 from tests.support.editor import Editor

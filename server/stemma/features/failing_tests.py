@@ -10,7 +10,7 @@ from stemma.features.findings import Finding, Note
 from stemma.features.impact.selection import tests_reaching
 from stemma.features.snapshot import Snapshot
 from stemma.features.suite.collect import collect
-from stemma.features.suite.conventions import paths_of_tests
+from stemma.syntax.conventions import paths_of_tests
 from stemma.syntax.outline import Symbol, find_definition, symbol_at
 from stemma.syntax.source import Position, Span
 from stemma.verify.testing import Selection

@@ -1,7 +1,6 @@
 """A patch for failing tests."""
 
 import difflib
-import re
 import time
 from collections.abc import Collection, Sequence
 from functools import partial
@@ -15,9 +14,8 @@ from stemma.features.mutants.survivors import survivors_in
 from stemma.features.provenance import record_search
 from stemma.features.running import sandbox_for
 from stemma.features.snapshot import Snapshot
-from stemma.features.suite.conventions import collected_files, conventions_of, paths_of_tests
 from stemma.git.run import GitError
-from stemma.syntax.files import FileSet
+from stemma.syntax.conventions import collected_files, conventions_of, paths_of_tests
 from stemma.syntax.outline import Symbol
 from stemma.syntax.source import Source
 from stemma.synthesis.choice import Patch
@@ -70,7 +68,7 @@ def synthesize(
         sandbox_for(snapshot, trust, request.python),
         request.selection,
         files.read,
-        _editable(files),
+        set(files.python_paths) - paths_of_tests(files),
         partial(_changed_lines, snapshot),
         partial(_other_tests, snapshot, request, job),
         request.focus,
@@ -110,16 +108,6 @@ def _logged(snapshot: Snapshot, result: Repair, summary: str) -> str | None:
     except (OSError, StemmaError) as error:  # No reason to lose the patch.
         result.notes.append(f"This search is not in the log. {explain(error)}")
         return None
-
-
-def _editable(files: FileSet) -> set[str]:
-    """When in doubt, a file beside tests in a folder that is named for them is a helper."""
-    tests = paths_of_tests(files)
-    folders = {path.rpartition("/")[0] for path in tests}
-    of_tests = tuple(f"{f}/" for f in folders if re.search("(?<![a-z])test", f.rpartition("/")[2]))
-    return {
-        path for path in files.python_paths if path not in tests and not path.startswith(of_tests)
-    }
 
 
 def _summary(result: Repair, seconds: float) -> str:

@@ -5,7 +5,6 @@ import pytest
 
 from stemma.core.job import Job
 from stemma.features.suite.collect import collect
-from stemma.features.suite.conventions import paths_of_tests
 
 
 def collected(project):
@@ -89,16 +88,3 @@ def test_a_broken_configuration_or_a_circle_of_bases_does_no_harm(project):
         class TestB(TestA): ...
     """)
     assert "test_a.py::TestA::test_a" in collected(project)
-
-
-def test_helpers_are_test_code_but_a_product_for_testing_is_not(project):
-    project.write("""
-        #- shop/testing/client.py
-        #- shop/tests.py
-        def is_even(n): ...
-        #- conftest.py
-        #- tests/helpers.py
-        #- tests/unit/test_cart.py
-    """)
-    found = paths_of_tests(project.snapshot().files)
-    assert found == {"conftest.py", "tests/helpers.py", "tests/unit/test_cart.py"}

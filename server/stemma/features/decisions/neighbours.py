@@ -11,7 +11,7 @@ from stemma.features.decisions.model import RECORD_WEIGHT, Decision, Hop, Node
 from stemma.features.lineage import lineage_of, symbols_in
 from stemma.features.records import catalog, linked_records, linked_symbols
 from stemma.features.snapshot import Snapshot
-from stemma.features.suite.conventions import paths_of_tests
+from stemma.syntax.conventions import paths_of_tests
 from stemma.syntax.outline import Symbol
 
 SURE_CALL = 0.5

@@ -13,7 +13,7 @@ from stemma.core.job import Job
 from stemma.features.mutants.survivors import keep, survivor_of
 from stemma.features.running import sandbox_for
 from stemma.features.snapshot import Snapshot
-from stemma.features.suite.conventions import paths_of_tests
+from stemma.syntax.conventions import paths_of_tests
 from stemma.syntax.files import FileSet
 from stemma.syntax.source import Source
 from stemma.verify.mutation.model import Mutant, Report, Status, tool_named

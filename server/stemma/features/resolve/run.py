@@ -10,7 +10,6 @@ from stemma.features.conflicts import conflicts_in
 from stemma.features.resolve.state import Merging, find_merging, whole_sides
 from stemma.features.running import sandbox_for
 from stemma.features.snapshot import Snapshot
-from stemma.features.suite.conventions import collected_files, conventions_of, paths_of_tests
 from stemma.git.merging import stages, unmerged_paths
 from stemma.merge.result import Merge
 from stemma.resolve.checks.lab import Lab
@@ -18,6 +17,7 @@ from stemma.resolve.pipeline import resolve
 from stemma.resolve.result import Result
 from stemma.resolve.sides import Sides
 from stemma.resolve.static import Parents
+from stemma.syntax.conventions import collected_files, conventions_of, paths_of_tests
 from stemma.syntax.edits import FileEdit
 from stemma.syntax.source import Source
 from stemma.synthesis.models import model_for

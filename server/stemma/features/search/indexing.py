@@ -13,12 +13,12 @@ from stemma.core.settings import SearchSettings
 from stemma.core.text import printable
 from stemma.features.records import catalog
 from stemma.features.snapshot import Snapshot
-from stemma.features.suite.conventions import paths_of_tests
 from stemma.search.entries import code_entries, commit_entry, record_entry
 from stemma.search.meaning import Meaning
 from stemma.search.models import EmbeddingModel
 from stemma.store.vectors import open_vectors
 from stemma.store.words import Kind, WordIndex
+from stemma.syntax.conventions import paths_of_tests
 from stemma.syntax.files import is_python, read_source
 
 DECISIONS: tuple[Kind, ...] = ("record", "commit")

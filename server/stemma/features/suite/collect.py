@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from stemma.core.job import Job
 from stemma.features.snapshot import Snapshot
-from stemma.features.suite.conventions import collected_files, conventions_of
 from stemma.features.suite.declarations import Declaration, declarations_of
+from stemma.syntax.conventions import collected_files, conventions_of
 from stemma.syntax.outline import Symbol
 
 _HOOK = re.compile(

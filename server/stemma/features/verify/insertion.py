@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from itertools import count
 from pathlib import PurePosixPath
 
-from stemma.features.suite.conventions import collected_files, conventions_of
 from stemma.features.verify.model import BEFORE, Verification
+from stemma.syntax.conventions import collected_files, conventions_of
 from stemma.syntax.edits import FileEdit
 from stemma.syntax.files import FileSet, read_source
 from stemma.syntax.outline import Symbol
