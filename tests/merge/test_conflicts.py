@@ -5,7 +5,7 @@ from stemma.features.conflict_history import causes, conflict_markdown
 from stemma.features.conflicts import choices, conflict_findings, conflicts_in, safe_edit
 from stemma.git.merging import operation, unmerged_paths
 from stemma.merge import markers
-from tests.support.merging import MIXED, SAFE, diverge
+from tests.support.merging import MIXED, SAFE, diverge, versions
 
 MOVED = """
     #- base
@@ -80,6 +80,19 @@ def test_each_operation_and_style(project, kind, style):
     before, left, _ = markers.parse(safe_edit(conflicts).after.text)
     assert before.startswith("import os\nimport re\nimport sys\n\n\ndef rate():\n")
     assert left.text == rate.marked.text
+
+
+def test_a_revert_is_explained_by_the_commit_that_it_undoes(project):
+    texts = versions(MIXED)
+    project.commit("Start", "#- app.py\n" + texts["theirs"])
+    project.commit("To be undone", "#- app.py\n" + texts["base"])
+    project.commit("Later", "#- app.py\n" + texts["ours"])
+    project.git("revert", "HEAD^", check=False)
+    conflicts, snapshot = read(project), project.snapshot()
+    assert operation(snapshot.repository).kind == "revert"
+    assert [site.is_safe for site in conflicts.sites] == [True, False]
+    (ours,), (theirs,) = causes(snapshot, "app.py", conflicts.sites[1])
+    assert (ours.subject, theirs.subject) == ("Later", "To be undone")
 
 
 def test_the_hover_names_only_the_commits_that_touched_the_lines(project):

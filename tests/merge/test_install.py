@@ -68,6 +68,18 @@ def test_removal_leaves_the_clone_as_it_was(project):
     assert project.read(".git/info/attributes") == "*.bin binary\n"
 
 
+def test_a_stale_driver_is_noticed(project):
+    project.commit("Start", "#- app.py\n")
+    repository = find_repository(project.root)
+    assert driver.staleness(repository) is None
+    driver.install(repository, ["/gone/python"])
+    assert "another copy" in driver.staleness(repository)
+    driver.install(repository)
+    assert driver.staleness(repository) is None
+    project.git("config", "--remove-section", "merge.stemma")
+    assert "missing from `.git/config`" in driver.staleness(repository)
+
+
 def test_the_projects_own_choice_for_a_file_stands(project):
     project.commit("Start", "#- .gitattributes\ngen*.py merge=union\n#- gen [1].py\n#- app.py\n")
     project.stemma("install")

@@ -3,11 +3,15 @@
 import os
 import re
 import shlex
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from stemma.core.atomic import write_atomically
 from stemma.git.repository import Repository
+
+OWN_PROGRAM = (Path(sys.executable).as_posix(), "-P", "-m", "stemma")
+"""-P keeps a `stemma` folder in the repository from being run in our place."""
 
 _PATTERNS = ("*.py", "*.pyi")
 _BEGIN, _END = "# begin stemma install (version 1)\n", "# end stemma install\n"
@@ -27,10 +31,9 @@ exit 1
 """
 
 
-def install(repository: Repository, program: Sequence[str]) -> None:
+def install(repository: Repository, program: Sequence[str] = OWN_PROGRAM) -> None:
     """Have git merge Python files with the program, or by itself if that is gone or dies."""
-    script = " ".join(_SCRIPT.split()).replace("PROGRAM", shlex.join(program).replace("%", "%%"))
-    settings = {"name": "Stemma's structural merge", "driver": script, "recursive": "text"}
+    settings = {"name": "Stemma's merge", "driver": _script(program), "recursive": "text"}
     for key, value in settings.items():
         repository.run("config", "--local", "--replace-all", f"merge.stemma.{key}", value)
     others = _remove_attributes(repository)
@@ -46,8 +49,28 @@ def uninstall(repository: Repository) -> None:
 
 
 def is_installed(repository: Repository) -> bool:
+    return _has_attributes(repository) and _is_configured(repository)
+
+
+def staleness(repository: Repository) -> str | None:
+    """Why `stemma install` should be run again, if it was run before. Nothing is started."""
+    has_attributes = _has_attributes(repository)
+    if has_attributes != _is_configured(repository):
+        lost = "`.git/config`" if has_attributes else "`.git/info/attributes`"
+        return f"The merge driver is missing from {lost}, so git merges without it."
+    script = repository.run("config", "--local", "--get", "merge.stemma.driver", ok=(0, 1))
+    if has_attributes and os.fsdecode(script).strip() != _script(OWN_PROGRAM):
+        return "The merge driver was registered by another copy of Stemma, which may be gone."
+    return None
+
+
+def _script(program: Sequence[str]) -> str:
+    return " ".join(_SCRIPT.split()).replace("PROGRAM", shlex.join(program).replace("%", "%%"))
+
+
+def _has_attributes(repository: Repository) -> bool:
     file = _attributes(repository)
-    return file.is_file() and bool(_BLOCK.search(file.read_bytes())) and _is_configured(repository)
+    return file.is_file() and bool(_BLOCK.search(file.read_bytes()))
 
 
 def _is_configured(repository: Repository) -> bool:

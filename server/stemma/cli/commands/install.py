@@ -1,6 +1,5 @@
 """`stemma install`."""
 
-import sys
 from pathlib import Path
 
 import click
@@ -19,8 +18,7 @@ def command(remove: bool, as_json: bool) -> None:
     if remove:
         driver.uninstall(repository)
     else:
-        # -P keeps a `stemma` folder in the repository from being run in our place.
-        driver.install(repository, [Path(sys.executable).as_posix(), "-P", "-m", "stemma"])
+        driver.install(repository)
     if as_json:
         say_json({"installed": driver.is_installed(repository), "root": str(repository.top)})
     elif remove:
