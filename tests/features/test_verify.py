@@ -3,6 +3,8 @@ import sys
 
 import pytest
 
+from stemma.verify.provers import exploring, fuzzing
+
 SHOP = """
     #- shop/__init__.py
     #- shop/limits.py
@@ -94,3 +96,67 @@ def test_an_inserted_test_keeps_the_files_line_ends_and_names(project):
         "\r\n\r\n\r\ndef test_half_behaves_as_before_2():\r\n    from shop import half\r\n"
         "    result = half(2)\r\n    assert result == 1\r\n"
     )
+
+
+def checked(project, monkeypatch, text, old, new):
+    """The verdicts and notes on `shop.py`, from a few inputs."""
+    monkeypatch.setattr(fuzzing, "_INPUTS", 6)
+    monkeypatch.setattr(exploring, "_libraries", lambda: None)
+    project.commit("Start", text.format(*old))
+    project.write(text.format(*new))
+    report = project.stemma_json("verify", "shop.py", "--trust", "--budget", "600")
+    found = {c["target"].partition("::")[2]: (c["verdict"], c["reason"]) for c in report["checks"]}
+    return found, report["notes"]
+
+
+def test_changes_that_no_input_ran_are_not_called_tested(project, monkeypatch):
+    text = """
+        #- shop.py
+        def rare(code: str):
+            if hash(code) == 1:
+                return {0}
+        def partly(code: str):
+            if hash(code) == 1:
+                return {0}
+            return code * ({0} - {0})
+        def commented(): ...  # {0}
+    """
+    assert checked(project, monkeypatch, text, [1], [2])[0] == {
+        "rare": ("unknown", "none of 6 inputs ran shop.py:3"),
+        "partly": ("tested", "on 6 inputs; none ran shop.py:6"),
+    }
+
+
+def test_a_function_that_cannot_be_called_is_run_by_its_caller(project, monkeypatch):
+    text = """
+        #- shop.py
+        import re
+        def _digit(match: re.Match): return match[0] * {0}
+        def _pad(text: str{1}): return text
+        def stretch(): return re.sub("1", lambda match: _digit(match), "1")
+        {2}
+    """
+    found, notes = checked(project, monkeypatch, text, [2, "", "def old(): ..."], [3, ", n", ""])
+    assert (found["_digit"][0], found["stretch"]) == ("unknown", ("refuted", "stretch()"))
+    assert notes == [
+        "old is gone since HEAD.",
+        "_pad takes other parameters, so only its callers count.",
+    ]
+
+
+def test_a_proof_does_not_stand_against_what_another_module_does(project, monkeypatch):
+    text = """
+        #- shop.py
+        TOP = 5
+        RATE = {1}
+        def top(n: int): return {0}
+        def rate(): return RATE
+        import tuning
+        #- tuning.py
+        import shop
+        shop.TOP = 6
+    """
+    assert checked(project, monkeypatch, text, ["TOP", 1], [5, 2])[0] == {
+        "top": ("refuted", "top(0)"),
+        "rate": ("refuted", "rate()"),
+    }

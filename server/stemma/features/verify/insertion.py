@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from itertools import count
 from pathlib import PurePosixPath
 
-from stemma.features.verify.model import BEFORE, Verification
+from stemma.features.verify.earlier import BEFORE
+from stemma.features.verify.model import Verification
 from stemma.syntax.conventions import collected_files, conventions_of
 from stemma.syntax.edits import FileEdit
 from stemma.syntax.files import FileSet, read_source
@@ -26,7 +27,7 @@ def edit_with_tests(files: FileSet, verification: Verification) -> FileEdit | No
         (symbol, "behaves_as_before", row, BEFORE)
         if claim == "equivalence"
         else (symbol, "keeps_its_assertions", row, None)
-        for symbol, claim, verdict in verification.refuted
+        for symbol, claim, verdict, _ in verification.refuted
         if (row := verdict.counterexample) and claim != "native"
     ]
     return edit_with_rows(files, verification.target.path, rows)

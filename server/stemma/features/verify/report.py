@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from stemma.core.text import markdown_code, markdown_text, one_line
-from stemma.features.verify.model import BEFORE, Check, Verification
+from stemma.features.verify.earlier import BEFORE
+from stemma.features.verify.model import Check, Verification
 from stemma.verify.differential import Row
-from stemma.verify.provers import Verdict
+from stemma.verify.provers import Z3, Verdict
 
 _LONGEST_VALUE = 300
 _MOST_FIELDS = 6
@@ -61,7 +62,8 @@ def _headline(verification: Verification, check: Check) -> str:
         "assertions": "keeps its assertions",
         "native": "is safe in native code",
     }
-    return f"{check.verdict.status.capitalize()}: {check.symbol.qualname} {claims[check.claim]}"
+    name = check.symbol.qualname + (f", which calls {check.callee.name}," if check.callee else "")
+    return f"{check.verdict.status.capitalize()}: {name} {claims[check.claim]}"
 
 
 def _details(verification: Verification, check: Check) -> Iterator[str]:
@@ -70,8 +72,12 @@ def _details(verification: Verification, check: Check) -> Iterator[str]:
         yield f"{verdict.prover} found an input, and running it bore that out:"
         yield from (f"  {line}" for line in (*row.input.setup, row.input.call))
         yield from (one_line(line, _LONGEST_VALUE) for line in _outcomes(verification, row))
+        if verdict.guessed:
+            yield f"See whether such a call can occur, since types were guessed: {verdict.guessed}"
     else:
         for attempt in verdict.attempts or [verdict]:
+            if attempt.is_declined and verdict.status != "unknown":
+                continue
             said = f"{attempt.prover}: {attempt.status}, " if attempt.prover else ""
             yield one_line(said + attempt.reason)
 
@@ -95,7 +101,13 @@ def _outcomes(verification: Verification, row: Row) -> Iterator[str]:
 
 
 def _closing(verification: Verification) -> list[str]:
-    return [*verification.notes, *[f"Ran on {verification.ran_in}."] * bool(verification.ran_in)]
+    known = (check.verdict for check in verification.checks if check.verdict.status != "unknown")
+    declined = (a for v in known for a in v.attempts if a.is_declined and a.prover != Z3.name)
+    reasons = dict.fromkeys(
+        f"{attempt.prover} did not run: {attempt.reason}." for attempt in declined
+    )
+    ran_in = [f"Ran on {verification.ran_in}."] if verification.ran_in else []
+    return [*verification.notes, *reasons, *ran_in]
 
 
 def _verdict_json(verdict: Verdict) -> dict[str, Any]:

@@ -1,127 +1,170 @@
-"""What can be told of a target without running it: what it was, and what it holds."""
+"""What can be told of a target without running it: what changed in it, and what it holds."""
 
 import re
-from contextlib import closing
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from stemma.core.errors import StemmaError
 from stemma.core.job import Job
-from stemma.features.impact.diff import diff_between
 from stemma.features.snapshot import Snapshot
-from stemma.git.objects import BlobReader, blobs_at
-from stemma.git.revisions import commit_at
+from stemma.features.verify.earlier import BEFORE, NOW, Earlier
+from stemma.features.verify.steps import Step, assigned_values, changed_steps, steps_by_function
+from stemma.syntax.conventions import paths_of_tests
 from stemma.syntax.files import is_python
-from stemma.syntax.outline import Symbol, find_definition, outline
+from stemma.syntax.outline import Symbol
+from stemma.syntax.shapes import fingerprints
 from stemma.syntax.source import Source
+from stemma.verify.differential import Statement
 from stemma.verify.provers.claims import precondition_lines
-from stemma.verify.sandbox import Overlay
 
-_ASSERTION = re.compile(r"(?:^|[:;])\s*(?:assert\b|raise AssertionError\b)")
 _FOREIGN = re.compile(rb"\b(?:ctypes|cffi|ffi)\b")
 _MOST_CALLEES = 200
-
-
-class Earlier(NamedTuple):
-    name: str
-    """As the user gave it."""
-    commit: str
-    overlay: Overlay
-    """What turns the workspace back into that commit."""
 
 
 class Subject(NamedTuple):
     symbol: Symbol
     earlier: Symbol | None
     """Where it was, if there is a version to compare with."""
-    has_assertions: bool
+    changes: Sequence[Statement]
+    assertions: Sequence[Statement]
     may_call_c: bool
 
 
-def earlier_version(
-    snapshot: Snapshot, against: str | None, notes: list[str], job: Job
-) -> Earlier | None:
-    if against is None and isinstance(snapshot.history, StemmaError):
-        notes.append(f"Nothing was compared. {snapshot.history.message}")
+class Subjects:
+    def __init__(self, snapshot: Snapshot, earlier: Earlier | None, job: Job) -> None:
+        self._snapshot, self._job = snapshot, job
+        self._overlay = earlier.overlay if earlier else {}
+        self._revision = earlier.name if earlier else ""
+        self._old_sources: dict[str, Source] = {}
+
+    def of(self, target: Symbol, notes: list[str]) -> list[Subject]:
+        """A function itself. Of a class or module, the functions that changed, or else all."""
+        if not (members := self._members(target, NOW)):
+            raise StemmaError(
+                f"{target} holds no function that can be called from outside.",
+                fix="Name a function or method, or a class or module that has some.",
+            )
+        gone = [symbol for symbol in self._members(target, BEFORE) if symbol not in members]
+        notes += [f"{symbol.qualname} is gone since {self._revision}." for symbol in gone]
+        subjects = []
+        for symbol in self._changed(members) or members:
+            subject = self._subject(symbol)
+            if self._overlay and not subject.earlier:
+                notes.append(f"{symbol.qualname} is new, so it was not compared.")
+            elif symbol != target and self._is_private_and_called_otherwise(subject):
+                notes.append(
+                    f"{symbol.qualname} takes other parameters, so only its callers count."
+                )
+                subject = subject._replace(earlier=None)
+            subjects.append(subject)
+        return subjects
+
+    def caller_of(self, subject: Subject) -> Subject | None:
+        """The likeliest way to run the changes of a function that cannot be run by itself."""
+        tests = paths_of_tests(self._snapshot.files)
+        edges = self._snapshot.graph(self._job).callers(subject.symbol)
+        for edge in sorted(edges, key=lambda e: (e.caller.name.startswith("_"), -e.confidence)):
+            symbol = edge.caller
+            is_usable = not (edge.is_unlikely or symbol.path in tests or symbol == subject.symbol)
+            is_callable = is_usable and symbol in self._members(Symbol(symbol.path), NOW)
+            if is_callable and (was := self._earlier_place(symbol)):
+                return Subject(symbol, was, subject.changes, (), may_call_c=False)
         return None
-    repository, name = snapshot.require_history().repository, against or "HEAD"
-    commit = commit_at(repository, "HEAD", name)
-    diff = diff_between(snapshot, commit, None, job)
-    changed = [path for path, edit in diff.edits.items() if edit.before.data != edit.after.data]
-    blobs = blobs_at(repository, commit, ".")
-    with closing(BlobReader(repository)) as reader:
-        overlay = {p: reader.read(blobs[p]) if p in blobs else None for p in changed + diff.others}
-    # A new file alters nothing unless one that changed reads it, and it may be a built library.
-    overlay = {p: content for p, content in overlay.items() if content is not None or is_python(p)}
-    if not any(content is not None for content in overlay.values()):
-        overlay = {}
-        notes.append(f"No file has changed since {name}, so nothing was compared. See --against.")
-    return Earlier(name, commit, overlay)
 
-
-def subjects_of(
-    snapshot: Snapshot, target: Symbol, earlier: Earlier | None, notes: list[str], job: Job
-) -> list[Subject]:
-    """A function itself. Of a class or module, the functions that changed, or else all."""
-    overlay = earlier.overlay if earlier else {}
-    members = _members(snapshot.files.read(target.path), target)
-    if not members:
-        raise StemmaError(
-            f"{target} holds no function that can be called from outside.",
-            fix="Name a function or method, or a class or module that has some.",
+    def _subject(self, symbol: Symbol) -> Subject:
+        reached, files = self._with_callees(symbol), self._snapshot.files
+        changes = _centred([list(self._changes(one)) for one in reached])
+        own = _statements(NOW, symbol.path, self._steps(symbol, NOW))
+        return Subject(
+            symbol,
+            self._earlier_place(symbol),
+            changes or [statement._replace(is_central=False) for statement in own],
+            _centred([self._assertions(one, is_own=one == symbol) for one in reached]),
+            any(_FOREIGN.search(files.read(path).data) for path in {s.path for s in reached}),
         )
-    subjects = []
-    changed = [s for s in members if _text(snapshot, s, {}) != _text(snapshot, s, overlay)]
-    for symbol in changed or members:
-        was = _earlier_place(snapshot, symbol, overlay) if overlay else None
-        if earlier and overlay and not was:
-            notes.append(f"{symbol} is not in {earlier.name}, so it was not compared.")
-        reached = _with_callees(snapshot, symbol, job)
-        has_assertions = any(_asserts(snapshot, one, is_own=one == symbol) for one in reached)
-        may_call_c = any(_FOREIGN.search(snapshot.files.read(one.path).data) for one in reached)
-        subjects.append(Subject(symbol, was, has_assertions, may_call_c))
-    return subjects
+
+    def _members(self, target: Symbol, version: str) -> list[Symbol]:
+        names = steps_by_function(self._source(target.path, version))
+        inside = f"{target.qualname}." if target.qualname else ""
+        outer = tuple(f"{name}." for name in names)
+        return [
+            Symbol(target.path, name)
+            for name in names
+            if f"{name}.".startswith(inside) and not name.startswith(outer)
+        ]
+
+    def _changed(self, members: list[Symbol]) -> list[Symbol]:
+        """In their own text, or in a constant of their file that they name."""
+        old, new = (assigned_values(self._source(members[0].path, v)) for v in (BEFORE, NOW))
+        constants = {name for name, _ in old ^ new}
+        return [
+            symbol
+            for symbol in members
+            if any(changed_steps(self._steps(symbol, BEFORE), steps := self._steps(symbol, NOW)))
+            or any(constants.intersection(step.words) for step in steps)
+        ]
+
+    def _changes(self, symbol: Symbol) -> Iterator[Statement]:
+        if symbol.path in self._overlay:
+            was = self._earlier_place(symbol) or symbol
+            gone, come = changed_steps(self._steps(was, BEFORE), self._steps(symbol, NOW))
+            yield from _statements(NOW, symbol.path, come)
+            yield from _statements(BEFORE, was.path, gone)
+
+    def _assertions(self, symbol: Symbol, *, is_own: bool) -> list[Statement]:
+        source = self._source(symbol.path, NOW)
+        if b"assert" not in source.data.lower():
+            return []
+        steps = self._steps(symbol, NOW)
+        is_recursive = sum(symbol.name in step.words for step in steps) > 1
+        given = precondition_lines(source, symbol.qualname) if is_own and not is_recursive else ()
+        asserting = [step for step in steps if step.is_assertion and step.lines[0] not in given]
+        return _statements(NOW, symbol.path, asserting)
+
+    def _is_private_and_called_otherwise(self, subject: Subject) -> bool:
+        was, name = subject.earlier, subject.symbol.name
+        if not was or not name.startswith("_") or name.endswith("__"):
+            return False
+        old, new = (
+            fingerprints(self._source(symbol.path, version)).get(symbol.qualname)
+            for symbol, version in ((was, BEFORE), (subject.symbol, NOW))
+        )
+        return bool(old and new and list(old.parameters) != list(new.parameters))
+
+    def _earlier_place(self, symbol: Symbol) -> Symbol | None:
+        """Its own place, or the one file that has lost a function of its name."""
+        if self._overlay and self._steps(symbol, BEFORE):
+            return symbol
+        namesakes = [Symbol(path, symbol.qualname) for path in self._overlay if is_python(path)]
+        named = [s for s in namesakes if s.name.encode() in (self._overlay[s.path] or b"")]
+        lost = [s for s in named if self._steps(s, BEFORE) and not self._steps(s, NOW)]
+        return lost[0] if len(lost) == 1 else None
+
+    def _with_callees(self, symbol: Symbol) -> list[Symbol]:
+        graph, reached = self._snapshot.graph(self._job), [symbol]
+        for caller in reached:
+            if len(reached) < _MOST_CALLEES:
+                callees = {edge.callee for edge in graph.callees(caller) if not edge.is_unlikely}
+                reached += sorted(callees.difference(reached))
+        return reached
+
+    def _steps(self, symbol: Symbol, version: str) -> list[Step]:
+        return steps_by_function(self._source(symbol.path, version)).get(symbol.qualname, [])
+
+    def _source(self, path: str, version: str) -> Source:
+        if version == NOW or path not in self._overlay:
+            return self._snapshot.files.read(path)
+        if path not in self._old_sources:
+            self._old_sources[path] = Source.decode(self._overlay[path] or b"")
+        return self._old_sources[path]
 
 
-def _members(source: Source, target: Symbol) -> list[Symbol]:
-    functions = dict.fromkeys(d.qualname for d in outline(source) if d.kind != "class")
-    inside = f"{target.qualname}." if target.qualname else ""
-    return [
-        Symbol(target.path, name)
-        for name in functions
-        if f"{name}.".startswith(inside) and not name.startswith(tuple(f"{f}." for f in functions))
-    ]
+def _statements(version: str, path: str, steps: list[Step]) -> list[Statement]:
+    return [Statement(version, path, s.lines, s.function) for s in steps if s.is_traceable]
 
 
-def _text(snapshot: Snapshot, symbol: Symbol, overlay: Overlay) -> list[str] | None:
-    source = snapshot.files.read(symbol.path)
-    if symbol.path in overlay:
-        source = Source.decode(overlay[symbol.path] or b"")
-    definition = find_definition(source, symbol.qualname)
-    return source.slice(definition.span).splitlines() if definition else None
-
-
-def _earlier_place(snapshot: Snapshot, symbol: Symbol, overlay: Overlay) -> Symbol | None:
-    """Its own place, or the one file that has lost a function of its name."""
-    if _text(snapshot, symbol, overlay):
-        return symbol
-    namesakes = [Symbol(path, symbol.qualname) for path in overlay if is_python(path)]
-    lost = [s for s in namesakes if _text(snapshot, s, overlay) and not _text(snapshot, s, {})]
-    return lost[0] if len(lost) == 1 else None
-
-
-def _with_callees(snapshot: Snapshot, symbol: Symbol, job: Job) -> list[Symbol]:
-    graph, reached = snapshot.graph(job), [symbol]
-    for caller in reached:
-        if len(reached) < _MOST_CALLEES:
-            reached += {edge.callee for edge in graph.callees(caller)}.difference(reached)
-    return reached
-
-
-def _asserts(snapshot: Snapshot, symbol: Symbol, *, is_own: bool) -> bool:
-    source = snapshot.files.read(symbol.path)
-    if not (definition := find_definition(source, symbol.qualname)):
-        return False
-    lines = range(definition.span.line, definition.span.end_line + 1)
-    is_recursive = source.slice(definition.span).count(f"{symbol.name}(") > 1
-    given = precondition_lines(source, symbol.qualname) if is_own and not is_recursive else ()
-    return any(_ASSERTION.search(source.line(n)) for n in lines if n + 1 not in given)
+def _centred(groups: list[list[Statement]]) -> list[Statement]:
+    """The first group is the function's own. Those of callees are central only if it has none."""
+    own, *others = groups
+    rest = [s._replace(is_central=not own) for group in others for s in group if s not in own]
+    return [*own, *rest]

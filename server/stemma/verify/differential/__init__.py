@@ -1,5 +1,6 @@
 """Running several versions of a function on the same inputs, and comparing what comes of it."""
 
+from stemma.verify.differential.focus import Statement
 from stemma.verify.differential.function import CannotRun, Found, Function
 from stemma.verify.differential.inputs import Input
 from stemma.verify.differential.outcomes import Field, Outcome, Row
@@ -16,6 +17,7 @@ __all__ = [
     "Outcome",
     "Row",
     "Seen",
+    "Statement",
     "Versions",
     "calls_in_tests",
     "regression_test",

@@ -60,6 +60,7 @@ class Bench:
             if row.outcomes[name].kind != "timeout"
         }
         for again in runners.run(finished, [row.input], deadline, seed, _PATIENT_CPU_SECONDS):
-            routes = (unstable_routes([row.outcomes[name], again[name]]) for name in again)
-            return Row(row.input, row.outcomes, row.masked.union(*routes))
+            routes = {name: unstable_routes([row.outcomes[name], again[name]]) for name in again}
+            unsteady = row.unsteady.union(name for name in routes if routes[name])
+            return Row(row.input, row.outcomes, row.masked.union(*routes.values()), unsteady)
         return None

@@ -1,7 +1,8 @@
 """One function in several versions: running inputs, and searching for one that tells."""
 
+import re
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -10,9 +11,10 @@ from stemma.syntax.outline import Symbol
 from stemma.syntax.source import Source
 from stemma.verify.differential.bench import Bench
 from stemma.verify.differential.costs import Costs
+from stemma.verify.differential.focus import Line, Statement, traced_spans
 from stemma.verify.differential.guess import Guesses
 from stemma.verify.differential.inputs import Input
-from stemma.verify.differential.outcomes import Row
+from stemma.verify.differential.outcomes import Route, Row, expression
 from stemma.verify.differential.plan import Plan
 from stemma.verify.differential.shrink import simpler_inputs
 from stemma.verify.sandbox import Overlay, Sandbox
@@ -41,23 +43,36 @@ class Found:
     tried: int = 0
     ran: int = 0
     """The inputs on which versions could be compared and one returned. 0 means unchecked."""
-    unstable: set[str] = field(default_factory=set)
-    """The fields that were not compared, since they change from run to run."""
+    masked: set[Route] = field(default_factory=set)
+    unsteady: set[str] = field(default_factory=set)
+    """The versions in which something changes from run to run, or that use `random`."""
+    lines: set[Line] = field(default_factory=set)
+    """Under scrutiny, those that ran on an input which made sense."""
     obstacle: str = ""
     """What came of the first input that did not count as run."""
     unconfirmed: Row | None = None
     """A finding that there was no time left to replay."""
 
+    @property
+    def unstable(self) -> set[str]:
+        """The fields that were not compared, since they change from run to run."""
+        return set(map(expression, self.masked))
+
     def count(self, row: Row) -> None:
         fit = [outcome for outcome in row.outcomes.values() if outcome.kind != "unfit"]
         is_compared = len(row.outcomes) == 1 or (len(fit) > 1 and bool(row.fields))
         self.tried += 1
-        self.unstable.update(row.unstable)
-        if is_compared and any(outcome.kind == "returned" for outcome in fit):
+        self.masked.update(row.masked)
+        self.unsteady.update(row.unsteady, (n for n, o in row.outcomes.items() if o.is_random))
+        makes_sense = is_compared and not all(outcome.is_misuse for outcome in fit)
+        if makes_sense:
+            self.lines.update((n, *line) for n, o in row.outcomes.items() for line in o.lines)
+        if makes_sense and any(outcome.kind == "returned" for outcome in fit):
             self.ran += 1
         elif not self.obstacle:
             worst = max(row.outcomes.values(), key=lambda outcome: outcome.kind != "returned")
-            what = "gives another result each time" if worst.kind == "returned" else worst
+            is_masked = worst.kind == "returned" and not worst.is_misuse
+            what = "gives another result each time" if is_masked else worst
             self.obstacle = f"`{row.input}` {what}"
 
 
@@ -69,11 +84,21 @@ class Function:
     guesses: Guesses
     """The types that were found by trial, by the name of the parameter."""
     _bench: Bench
+    globals: Sequence[str] = ()
+    """The dotted names of those that some version may change."""
+    focus: Sequence[Statement] = ()
 
     @property
     def missing(self) -> Mapping[str, str]:
         """The versions in which it cannot be called, and why."""
         return self._bench.missing
+
+    @property
+    def guessed(self) -> str:
+        """For the user. A record stands for the guesses about its fields."""
+        records = {name: re.split(r"[.\[]", name)[0] for name in self.guesses}
+        kinds = {top: self.guesses.get(top, "a made-up record") for top in records.values()}
+        return ", ".join(f"{name}: {kind}" for name, kind in kinds.items())
 
     @property
     def sandbox(self) -> Sandbox:
@@ -96,6 +121,16 @@ class Function:
         missing = {name: why for name, why in self.missing.items() if name in versions}
         return replace(self, _bench=replace(self._bench, present=present, missing=missing))
 
+    def under_scrutiny(self, focus: Sequence[Statement] = ()) -> "Function":
+        """Outcomes then also hold output, warnings, globals, and the lines of `focus` that ran."""
+        present = {
+            name: own._replace(
+                scrutiny={"globals": self.globals, "traced": traced_spans(focus, name)}
+            )
+            for name, own in self._bench.present.items()
+        }
+        return replace(self, _bench=replace(self._bench, present=present), focus=focus)
+
     def inputs(self, count: int = 100) -> list[Input]:
         return list(self.plan.inputs(count))
 
@@ -110,15 +145,19 @@ class Function:
 
     def find(self, test: Test, count: int = 100, seconds: float = 10) -> Found:
         """The first finding among that many inputs, made as simple as time allows."""
+        return self.find_among(self.plan.inputs(count), test, seconds)
+
+    def find_among(self, inputs: Iterable[Input], test: Test, seconds: float) -> Found:
         deadline = time.monotonic() + seconds
         found = Found()
-        for first in self._first_runs(count, deadline):
-            is_repeated = test(first) or found.tried < _ALWAYS_REPEATED or found.unstable
+        for first in self._first_runs(inputs, deadline):
+            is_repeated = test(first) or found.tried < _ALWAYS_REPEATED or found.masked
             row = next(self._bench.settled([first], deadline), None) if is_repeated else first
             if row and test(row):
                 row = self._confirmed(row, test, deadline)
             if row is None:
-                found.unconfirmed = first if test(first) else None
+                is_new = test(replace(first, masked=frozenset(found.masked)))
+                found.unconfirmed = first if is_new else None
                 break
             found.count(row)
             if test(row):
@@ -134,9 +173,9 @@ class Function:
                 return confirmed
         return None
 
-    def _first_runs(self, count: int, deadline: float) -> Iterator[Row]:
+    def _first_runs(self, inputs: Iterable[Input], deadline: float) -> Iterator[Row]:
         costs, size = Costs(), 1  # Batches grow while nothing times out.
-        inputs = filter(costs.allow, self.plan.inputs(count))
+        inputs = filter(costs.allow, inputs)
         while time.monotonic() < deadline and (batch := list(islice(inputs, size))):
             rows = self._bench.rows(batch, deadline)
             for row in rows:

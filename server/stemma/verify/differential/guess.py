@@ -76,7 +76,7 @@ def _shapes(guesses: Guesses) -> dict[str, Shape]:
 
 def _worth(outcome: Outcome) -> float:
     """A refusal that the project wrote shows that the value got as far as being judged."""
-    if outcome.kind == "returned":
+    if outcome.kind == "returned" and not outcome.error:
         return 1
     if outcome.kind == "unfit" or outcome.error in ("TypeError", "AttributeError"):
         return 0

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from stemma.verify.differential.shapes import Parameter, Signature
 
-_RESERVED = frozenset({"result", "error", "pytest", "asyncio", *dir(builtins), *keyword.kwlist})
+_OF_TESTS = "result", "error", "printed", "warned", "collected", "pytest", "asyncio"
+_RESERVED = frozenset({*_OF_TESTS, *dir(builtins), *keyword.kwlist})
 
 
 class Argument(NamedTuple):

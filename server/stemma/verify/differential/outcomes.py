@@ -37,6 +37,7 @@ class Outcome(Struct, frozen=True):
     """Unfit: the version lacks the function, or the input does not build or bind there."""
     result: Tree | None = None
     error: str = ""
+    """Also of a generator that was returned, and then raised it."""
     error_module: str = ""
     detail: str = ""
     is_deliberate: bool = False
@@ -44,6 +45,11 @@ class Outcome(Struct, frozen=True):
     trace: tuple[Frame, ...] = ()
     before: dict[str, Tree] = {}
     after: dict[str, Tree] = {}
+    """The arguments, and under scrutiny the other effects of the call."""
+    lines: tuple[tuple[str, int], ...] = ()
+    """Under scrutiny, those that ran, with their paths."""
+    is_unbound: bool = False
+    """It is unfit because the function does not take the arguments."""
     is_random: bool = False
     seconds: float = 0
     """The CPU time of the call."""
@@ -61,6 +67,9 @@ class Outcome(Struct, frozen=True):
     @property
     def ending(self) -> Tree:
         return self.result or Tree(self.kind, str(self))
+
+    def has_state(self, name: str) -> bool:
+        return name in self.before and name in self.after
 
     def __str__(self) -> str:
         match self.kind:
@@ -90,6 +99,8 @@ class Row:
     outcomes: Mapping[str, Outcome]
     masked: frozenset[Route] = frozenset()
     """What differed between two runs of one version."""
+    unsteady: frozenset[str] = frozenset()
+    """The versions in which something did."""
 
     @cached_property
     def fields(self) -> tuple[Field, ...]:
@@ -132,10 +143,10 @@ def compared(outcomes: Sequence[Outcome]) -> Iterator[tuple[Route, Sequence[Tree
     """The finest fields that the outcomes have in common, with each outcome's value."""
     if not outcomes:
         return
-    yield from _split((RESULT,), [outcome.ending for outcome in outcomes])
+    yield from _split((RESULT,), [_ending(outcome, outcomes) for outcome in outcomes])
     if all(outcome.kind in ("returned", "raised") for outcome in outcomes):
         count = len(outcomes)
-        for name in outcomes[0].after:
+        for name in (n for n in outcomes[0].after if all(o.has_state(n) for o in outcomes)):
             states = [o.after[name] for o in outcomes] + [o.before[name] for o in outcomes]
             for route, trees in _split((name,), states):
                 if texts(trees[:count]) != texts(trees[count:]):
@@ -148,6 +159,13 @@ def texts(trees: Sequence[Tree | None]) -> list[str | None]:
 
 def expression(route: Route) -> str:
     return reduce(lambda inner, key: key.replace(HOLE, inner), route)
+
+
+def _ending(outcome: Outcome, outcomes: Sequence[Outcome]) -> Tree:
+    """Python's own error is the same as one that the project raises with the same words."""
+    words = "raised", outcome.error, outcome.detail
+    alike = (o for o in outcomes if o.is_deliberate and (o.kind, o.error, o.detail) == words)
+    return (next(alike, outcome) if outcome.kind == "raised" else outcome).ending
 
 
 def _split(

@@ -1,5 +1,6 @@
 """Which inputs to try: the tests' own, boundary values in pairs, and random ones."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
@@ -32,7 +33,15 @@ _MOST_OPTIONS = (12, 3, 0)
 
 
 class Plan:
-    def __init__(self, known: Description, seen: Sequence[SeenCall], constants: Constants) -> None:
+    def __init__(
+        self,
+        known: Description,
+        seen: Sequence[SeenCall],
+        constants: Constants,
+        is_whole: bool = False,
+    ) -> None:
+        self.is_whole = is_whole
+        """Whether annotations alone cover every parameter, so that no kind of call is left out."""
         self._known, self._seen, self.constants = known, seen, constants
         self._plan = _mapped(known, buildable)
         self._methods = tuple(m for m in self._plan.methods if not _lacking(m))
@@ -45,14 +54,16 @@ class Plan:
         examples = [source for call in seen for _, source in call.arguments if source]
         constants = Constants([*description.constants, *examples[:30]])
         known = _with_examples(_mapped(description, _trimmed), seen)
-        return cls(_mapped(known, lambda shape: shape.map(infer)), seen, constants)
+        shapes = [description.receiver, *(p.shape for p in description.called.parameters)]
+        is_whole = all(_is_whole(shape) for shape in shapes if shape)
+        return cls(_mapped(known, lambda shape: shape.map(infer)), seen, constants, is_whole)
 
     def with_types(self, types: Mapping[str, Shape]) -> "Plan":
         def filled(part: Shape) -> Shape:
             return types.get(part.name, part) if part.kind == "unknown" else part
 
         known = _mapped(self._known, lambda shape: shape.map(filled))
-        return Plan(known, self._seen, self.constants)
+        return Plan(known, self._seen, self.constants, self.is_whole)
 
     def trial_of(self, method: Signature) -> "Plan":
         """A plan that calls only that method, or the function itself."""
@@ -146,6 +157,15 @@ class Plan:
                 owner = owners[(turn - 1) % len(owners)]
                 yield self._input([*earlier, self._nth_step(self.called, turn)], owner)
 
+    def unlike_inputs(self, count: int) -> Iterator[Input]:
+        """Each gives every parameter, with values that differ, so that a mix-up shows."""
+        owners = boundaries(self.receiver, self.constants) if self.receiver else []
+        columns = [boundaries(p.shape, self.constants) for p in self.called.parameters]
+        for turn in range(count):
+            sources = [c[(turn + place + 1) % len(c)] for place, c in enumerate(columns)]
+            owner = owners[turn % len(owners)] if owners else None
+            yield self._input([step_of(self.called, sources)], owner)
+
     def _nth_step(self, signature: Signature, index: int) -> Step:
         return step_of(signature, [c[index % len(c)] for c in self._columns(signature)])
 
@@ -214,6 +234,13 @@ def _trimmed(shape: Shape, depth: int = 0) -> Shape:
         of=tuple(_trimmed(part, depth) for part in shape.of),
         parameters=tuple(replace(p, shape=_trimmed(p.shape, depth + 1)) for p in kept),
     )
+
+
+def _is_whole(shape: Shape) -> bool:
+    """Options that are calls or functions are only samples of their type."""
+    is_sample = any(re.match(r"[\w.]+\(|lambda", o) for part in shape.walk() for o in part.options)
+    is_open = any(part.kind in ("unknown", "opaque") for part in shape.walk())
+    return not (is_sample or is_open) and _trimmed(shape) == shape
 
 
 def _unknowns(shape: Shape) -> Iterator[str]:

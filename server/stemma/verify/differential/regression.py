@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from stemma.verify.differential.outcomes import RESULT, Route, Row, Tree, compared, expression
-from stemma.verify.worker.observe import HOLE, REPR
+from stemma.verify.worker.observe import COLLECTED, HOLE, REPR
+from stemma.verify.worker.scrutiny import ERROR, PRINTED, WARNED
 
 
 class RegressionTest(NamedTuple):
@@ -14,26 +15,63 @@ class RegressionTest(NamedTuple):
     text: str
 
 
+class _Fixture(NamedTuple):
+    name: str
+    reset: str
+    reading: str
+
+
+_FIXTURES = {
+    PRINTED: _Fixture("capsys", "capsys.readouterr()", f"{PRINTED} = capsys.readouterr()"),
+    WARNED: _Fixture(
+        "recwarn",
+        "recwarn.clear()",
+        f'{WARNED} = [f"{{w.category.__name__}}: {{w.message}}" for w in recwarn]',
+    ),
+}
+_NO_MODULES = f"{ERROR}.", f"{PRINTED}."
+
+
 def regression_test(row: Row, version: str | None, name: str) -> RegressionTest:
     """Without a version, the test asks only that the call raises nothing."""
     imports, call = list(row.input.imports), row.input.call
     outcome = row.outcomes[version] if version else None
-    if outcome and outcome.kind == "raised":
+    checks = list(_checks(row, version)) if version else []
+
+    def needs(variable: str) -> bool:
+        return any(re.search(rf"(?<![\w.'\"]){re.escape(variable)}\b", c) for c in checks)
+
+    is_lazy = any(one.ending.kind == "iterator" for one in row.outcomes.values())
+    exhausted = f"list({call})" if is_lazy else call  # A generator does nothing until it is run.
+    if outcome and (outcome.kind == "raised" or (is_lazy and outcome.error)):
+        checks = [check for check in checks if not re.search(rf"\b{RESULT}\b", check)]
         imports.append("import pytest")
         if outcome.error_module != "builtins":
             imports.append(f"from {outcome.error_module} import {outcome.error}")
-        is_told = outcome.is_deliberate and any(
+        if outcome.is_deliberate and any(
             o.error == outcome.error and o.detail != outcome.detail for o in row.outcomes.values()
-        )
-        ending = [f"with pytest.raises({outcome.error}){' as error' * is_told}:", f"    {call}"]
-        ending += [f"assert str(error.value) == {outcome.detail!r}"] * is_told
-    else:
-        ending = [call]
-    checks = list(_checks(row, version)) if version else []
-    if any(re.search(rf"\b{RESULT}\b", check) for check in checks):
+        ):
+            checks.insert(0, f"assert str({ERROR}) == {outcome.detail!r}")
+        caught = " as error" * needs(ERROR)
+        ending = [
+            f"with pytest.raises({outcome.error}){caught}:",
+            f"    {call if outcome.kind == 'raised' else exhausted}",
+        ]
+    elif needs(RESULT):
         ending = [f"{RESULT} = {call}"]
-    body = "".join(f"    {line}\n" for line in [*row.input.setup, *ending, *checks])
-    return RegressionTest(tuple(dict.fromkeys(imports)), f"def {name}():\n{body}")
+    else:
+        ending = [call if version else exhausted]
+    fixtures = [fixture for variable, fixture in _FIXTURES.items() if needs(variable)]
+    for fixture in fixtures:
+        ending = [fixture.reset] * bool(row.input.setup) + [*ending, fixture.reading]
+    if needs(COLLECTED):
+        ending += ["", f"async def {COLLECTED}(items):", "    return [x async for x in items]", ""]
+    changed = (name for name in (outcome.after if outcome else ()) if needs(name))
+    modules = [name.rpartition(".")[0] for name in changed if not name.startswith(_NO_MODULES)]
+    imports += [f"import {module}" for module in (*modules, "asyncio" * needs("asyncio")) if module]
+    body = "".join(f"    {line}".rstrip() + "\n" for line in [*row.input.setup, *ending, *checks])
+    heading = f"def {name}({', '.join(fixture.name for fixture in fixtures)}):"
+    return RegressionTest(tuple(dict.fromkeys(imports)), f"{heading}\n{body}")
 
 
 def _checks(row: Row, version: str) -> Iterator[str]:

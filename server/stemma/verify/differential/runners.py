@@ -27,6 +27,7 @@ class Imports(NamedTuple):
     """The file of the function, which decides what is on `sys.path`."""
     own_lines: Mapping[str, str] = {}
     """By the line of an input that each replaces."""
+    scrutiny: Message | None = None
 
     def lines(self, given: Input) -> list[str]:
         return [self.own_lines.get(line, line) for line in given.imports]
@@ -153,4 +154,5 @@ def _request(given: Input, own: Imports) -> Message:
         "setup": given.setup,
         "call": given.call,
         "watched": given.watched,
+        "scrutiny": own.scrutiny,
     }

@@ -40,6 +40,8 @@ class Parameter(Struct, frozen=True):
     """What stands before the argument: nothing, `name=`, `*` or `**`."""
     is_optional: bool = False
     default: str | None = None
+    place: int | None = None
+    """Among the positional ones, if it can be given both by position and by name."""
 
 
 class Signature(Struct, frozen=True):
@@ -57,6 +59,8 @@ class Description(Struct, frozen=True):
     imports: dict[str, str]
     """The line that binds each name."""
     constants: tuple[str, ...]
+    globals: tuple[str, ...] = ()
+    """The dotted names of those that a call may change."""
 
 
 OPAQUE = Shape("opaque")

@@ -16,6 +16,12 @@ def simpler_inputs(given: Input, fixed: frozenset[str]) -> Iterator[Input]:
     steps = given.steps
     for index in range(len(steps) - 1):
         yield replace(given, steps=steps[:index] + steps[index + 1 :])
+    *earlier, last = steps
+    optional = [argument for argument in last.arguments if argument.parameter.is_optional]
+    for kept in _sublists(len(optional)):
+        left = [optional[index] for index in kept]
+        arguments = tuple(a for a in last.arguments if a in left or a not in optional)
+        yield replace(given, steps=(*earlier, last._replace(arguments=arguments)))
     if given.receiver:
         yield from (replace(given, receiver=s) for s in _simpler_sources(given.receiver, fixed))
     for index, step in enumerate(steps):

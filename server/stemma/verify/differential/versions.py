@@ -82,7 +82,8 @@ class Versions:
             name: _own_imports(description, symbols[model], own, symbols[name])
             for name, own in described.items()
         }
-        return Function(symbols, plan, guesses, Bench(self._runners, present, missing))
+        changeable = sorted({name for own in described.values() for name in own.globals})
+        return Function(symbols, plan, guesses, Bench(self._runners, present, missing), changeable)
 
 
 def _own_imports(model: Description, symbol: Symbol, own: Description, moved: Symbol) -> Imports:

@@ -1,7 +1,15 @@
 """Deciding a claim about a function: Z3, Hypothesis and CrossHair behind one interface."""
 
 from stemma.verify.provers.claims import AssertionsHold, Claim, Comparison, Equivalent, MergeHolds
-from stemma.verify.provers.ladder import ALL, CROSSHAIR, HYPOTHESIS, Z3, Prover, prove
+from stemma.verify.provers.ladder import (
+    ALL,
+    CROSSHAIR,
+    HYPOTHESIS,
+    Z3,
+    Prover,
+    prove,
+    prove_and_run,
+)
 from stemma.verify.provers.verdict import Status, Verdict
 
 __all__ = [
@@ -18,4 +26,5 @@ __all__ = [
     "Status",
     "Verdict",
     "prove",
+    "prove_and_run",
 ]

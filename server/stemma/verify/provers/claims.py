@@ -1,5 +1,6 @@
 """What can be claimed of a function, and what contradicts each claim."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,11 +10,13 @@ from itertools import takewhile
 from stemma.syntax.outline import definitions_in
 from stemma.syntax.parse import parse_tolerantly
 from stemma.syntax.source import Source
-from stemma.verify.differential import Function, Row
+from stemma.verify.differential import Field, Function, Row
 from stemma.verify.differential.outcomes import Frame
 
 Same = Callable[[str, str], bool]
 """Whether two versions give one value for the field in question."""
+
+_COLLECTION = re.compile(r"[\[({]|(?:set|frozenset|deque|defaultdict|OrderedDict|Counter)\(")
 
 
 @dataclass(frozen=True)
@@ -37,9 +40,9 @@ class Comparison(ABC):
         if self.function.guesses and any(other.is_misuse for other in others):
             return False
         if judged.kind == "unfit":
-            return True
+            return judged.is_unbound  # Or else other code failed, in building the input.
         compared = Row(row.input, {name: row.outcomes[name] for name in self.versions}, row.masked)
-        return any(self.is_broken(field.same) for field in compared.fields)
+        return any(self.is_broken(f.same) for f in compared.fields if not _is_rearranged(f))
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,7 @@ class AssertionsHold:
 
     def is_refuted_by(self, row: Row) -> bool:
         outcome = row.outcomes[self.version]
-        is_failure = outcome.kind == "raised" and outcome.error == "AssertionError"
+        is_failure = outcome.kind != "unfit" and outcome.error == "AssertionError"
         return is_failure and bool(outcome.trace) and not self.is_precondition(outcome.trace)
 
     def is_precondition(self, trace: Sequence[Frame]) -> bool:
@@ -107,6 +110,13 @@ class AssertionsHold:
 
 
 Claim = Comparison | AssertionsHold
+
+
+def _is_rearranged(field: Field) -> bool:
+    """A private attribute that is another kind of collection now, which is the class's affair."""
+    openings = {(m := _COLLECTION.match(text or "")) and m[0] for text in field.values.values()}
+    is_private = re.search(r"\._\w+$", field.expression)
+    return bool(is_private) and len(openings) > 1 and None not in openings
 
 
 def precondition_lines(source: Source, qualname: str) -> frozenset[int]:

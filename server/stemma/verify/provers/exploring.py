@@ -27,18 +27,25 @@ class _NotSymbolic(Exception):
     pass
 
 
+def refusal(claim: Claim) -> str:
+    """Why CrossHair cannot take the claim. Empty if it can."""
+    interpreter = claim.function.sandbox.interpreter
+    if not _libraries():
+        return "it is not installed; the extra `stemma-lsp[crosshair]` has it"
+    if interpreter.binary_tag != EXTENSION_SUFFIXES[0]:
+        return f"its binaries do not fit {interpreter}"
+    try:
+        _Leaves().input(claim.function)
+    except _NotSymbolic:
+        return "it has no symbolic values of these types"
+    return ""
+
+
 def explore(claim: Claim, job: Job, seconds: float) -> Verdict:
     deadline = time.monotonic() + seconds
-    function, sandbox = claim.function, claim.function.sandbox
-    if not (spec := importlib.util.find_spec("crosshair")) or not spec.origin:
-        return Verdict("unknown", "it is not installed; the extra `stemma-lsp[crosshair]` has it")
-    if sandbox.interpreter.binary_tag != EXTENSION_SUFFIXES[0]:
-        return Verdict("unknown", f"its binaries do not fit {sandbox.interpreter}")
-    try:
-        template = (leaves := _Leaves()).input(function)
-    except _NotSymbolic:
-        return Verdict("unknown", "it has no symbolic values of these types")
-    libraries = Path(spec.origin).parent.parent
+    function, sandbox, libraries = claim.function, claim.function.sandbox, _libraries()
+    assert libraries
+    template = (leaves := _Leaves()).input(function)
     patience = seconds * (1 - _REPLAY_SHARE)
     request = {
         "libraries": str(libraries),
@@ -64,10 +71,15 @@ def explore(claim: Claim, job: Job, seconds: float) -> Verdict:
         return Verdict("unknown", "no path that it followed gave a result")
     # It reasons about floats as about reals, and judges outcomes whole rather than by field.
     is_exact = "float" not in str(leaves.types) and len(claim.versions) <= 2
-    if answer["is_exhausted"] and is_exact:
+    if answer["is_exhausted"] and is_exact and function.plan.is_whole and not function.globals:
         start = ", on a new object" if function.plan.receiver else ""
         return Verdict("bounded", f"on every path, with short strings and collections{start}")
     return Verdict("tested", f"on {counted(answer['paths'], 'path')}")
+
+
+def _libraries() -> Path | None:
+    spec = importlib.util.find_spec("crosshair")
+    return Path(spec.origin).parent.parent if spec and spec.origin else None
 
 
 def _request(claim: Claim, template: Input) -> Message:

@@ -1,28 +1,73 @@
 """The prover that runs inputs: it can refute anything, and prove nothing."""
 
+from collections.abc import Sequence
+from itertools import islice
+
 from stemma.core.job import Job
 from stemma.core.text import counted
+from stemma.verify.differential import Found, Statement
+from stemma.verify.differential.respelling import respelled
 from stemma.verify.provers.claims import Claim
 from stemma.verify.provers.verdict import Verdict, refuted
 
 _INPUTS = 400
+_RESPELLED_INPUTS = 3
+_MOST_NAMED = 5
 
 
 def fuzz(claim: Claim, job: Job, seconds: float) -> Verdict:
-    found = claim.function.find(claim.is_refuted_by, _INPUTS, seconds)
+    function = claim.function
+    found = function.find(claim.is_refuted_by, _INPUTS, seconds)
+    if finding := _finding(claim, found):
+        return finding
+    if not found.ran:
+        why = f"; {found.obstacle}" if found.obstacle else " in time"
+        return Verdict("unknown", f"no input gave a result to judge{why}", is_blind=True)
+    missed = [s for s in function.focus if not s.is_among(found.lines)]
+    central = [s for s in function.focus if s.is_central]
+    if central and all(statement in missed for statement in central):
+        reason = f"none of {counted(found.tried, 'input')} ran {_places(claim, central)}"
+        return Verdict("unknown", reason, is_blind=True)
+    reason = f"on {counted(found.tried, 'input')}"
+    if found.ran < found.tried:
+        reason += f", of which {found.ran} gave a result"
+    if function.guesses:
+        reason += f", guessing {function.guessed}"
+    if missed:
+        reason += f"; none ran {_places(claim, missed)}"
+    if found.unstable:
+        reason += f"; {_some(sorted(found.unstable))} changed between runs and was left out"
+    return Verdict("tested", reason)
+
+
+def respell(claim: Claim, seconds: float) -> Verdict | None:
+    """A few real calls, each in every spelling. None if they show nothing."""
+    plan = claim.function.plan
+    usual = [*islice(plan.inputs(50), _RESPELLED_INPUTS), *plan.unlike_inputs(_RESPELLED_INPUTS)]
+    inputs = dict.fromkeys([*usual, *(other for given in usual for other in respelled(given))])
+    return _finding(claim, claim.function.find_among(inputs, claim.is_refuted_by, seconds))
+
+
+def _finding(claim: Claim, found: Found) -> Verdict | None:
+    *others, judged = claim.versions
     if found.row:
         return refuted(found.row)
     if found.unconfirmed:
         reason = f"`{found.unconfirmed.input}` may refute it, but time ran out"
-        return Verdict("unknown", reason, is_suspicion=True)
-    if not found.ran:
-        why = f"; {found.obstacle}" if found.obstacle else " in time"
-        return Verdict("unknown", f"no input gave a result to judge{why}")
-    reason = f"on {counted(found.tried, 'input')}"
-    if found.ran < found.tried:
-        reason += f", of which {found.ran} gave a result"
-    if guesses := claim.function.guesses:
-        reason += ", guessing " + ", ".join(f"{name}: {kind}" for name, kind in guesses.items())
-    if found.unstable:
-        reason += f"; {', '.join(sorted(found.unstable)[:5])} changed between runs and was left out"
-    return Verdict("tested", reason)
+    elif others and found.unstable and found.unsteady == {judged}:
+        reason = f"{_some(sorted(found.unstable))} now changes from run to run, and did not before"
+    else:
+        return None
+    return Verdict("unknown", reason, is_suspicion=True)
+
+
+def _places(claim: Claim, statements: Sequence[Statement]) -> str:
+    """Lines of the judged version, unless there are only others."""
+    own = [s for s in statements if s.version == claim.versions[-1]]
+    places = [f"{s.path.rpartition('/')[2]}:{s.lines[0]}" for s in own or statements]
+    return "the former " * (not own) + _some(list(dict.fromkeys(places)))
+
+
+def _some(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")

@@ -14,7 +14,7 @@ from stemma.verify.provers.symbolic.module import Module
 from stemma.verify.provers.symbolic.paths import GaveUp
 from stemma.verify.provers.symbolic.search import Ending, Subject, same_ending, search
 from stemma.verify.provers.symbolic.values import Operations, Raised, outside
-from stemma.verify.provers.verdict import Verdict, refuted
+from stemma.verify.provers.verdict import Verdict, declined, refuted
 
 _BOUNDS = (6, 24)
 _BOUND_FOR_FIXED_LOOPS = 2000
@@ -47,7 +47,7 @@ def solve(claim: Claim, job: Job, seconds: float) -> Verdict:
                 bound = f"that takes at most {steps} loop rounds and calls"
                 verdict = Verdict("bounded", f"{_domain(function)} {bound}")
     except GaveUp as reason:
-        return verdict if verdict.status == "bounded" else Verdict("unknown", str(reason))
+        return verdict if verdict.status == "bounded" else declined(str(reason))
     except RecursionError:
         return Verdict("unknown", "it is nested too deeply")
     return verdict

@@ -20,6 +20,12 @@ class Verdict:
     """What each prover said, in the order in which they ran."""
     is_suspicion: bool = False
     """An input seemed to refute the claim, and could not be replayed."""
+    is_blind: bool = False
+    """No input ran the statements that the claim is about."""
+    is_declined: bool = False
+    """The prover does not apply, and did not try."""
+    guessed: str = ""
+    """The types that a counterexample rests on, if they were found by trial."""
 
     def __str__(self) -> str:
         return f"{self.status} ({self.prover}): {self.reason}"
@@ -27,3 +33,7 @@ class Verdict:
 
 def refuted(row: Row) -> Verdict:
     return Verdict("refuted", str(row.input), row)
+
+
+def declined(reason: str) -> Verdict:
+    return Verdict("unknown", reason, is_declined=True)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import dis
 import gc
 import json
 import os
@@ -13,14 +12,14 @@ import signal
 import sys
 import time
 import traceback
-from types import TracebackType
 from typing import Any
 
 from .channel import Channel, Message
 from .describe import describe
 from .guard import Forbidden, guard_for
 from .loading import ROOT, NotLoadable, load, project_path
-from .observe import observe, without_addresses
+from .observe import is_deliberate, message_of, observe, observe_result
+from .scrutiny import Scrutiny
 
 _FRAMES_KEPT = 12
 
@@ -102,55 +101,53 @@ def _outcome(request: Message, guard: Any) -> Message:
         exec("\n".join(request["imports"]), scope)
         with guard:
             exec("\n".join(request["setup"]), scope)
-            before = {name: observe(scope[name], consume=False) for name in request["watched"]}
-            outcome = _call(request["call"], scope)
-            after = {name: observe(scope[name], consume=False) for name in request["watched"]}
+            watched = {name: scope[name] for name in request["watched"]}
+            before = {name: observe(value, consume=False) for name, value in watched.items()}
+            scrutiny = Scrutiny(request["scrutiny"], watched)
+            with scrutiny.watching():
+                outcome = _call(request["call"], scope, scrutiny)
+            after = {name: observe(value, consume=False) for name, value in watched.items()}
     except Forbidden as forbidden:
         return {"kind": "unfit", "detail": f"it {forbidden}, which needs bubblewrap"}
     except BaseException as error:
-        return {"kind": "unfit", "error": type(error).__name__, "detail": _message(error)}
+        return {"kind": "unfit", "error": type(error).__name__, "detail": message_of(error)}
     finally:
         with contextlib.suppress(Exception):
             sys.stdout.flush()
-    return {**outcome, "before": before, "after": after, "is_random": random.getstate() != dice}
+    return {
+        **outcome,
+        "before": before | scrutiny.before,
+        "after": after | scrutiny.after,
+        "lines": sorted(scrutiny.lines),
+        "is_random": random.getstate() != dice,
+    }
 
 
-def _call(source: str, scope: dict[str, Any]) -> Message:
+def _call(source: str, scope: dict[str, Any], scrutiny: Scrutiny) -> Message:
     code, began = compile(source, "<input>", "eval"), time.process_time()
     try:
         result = eval(code, scope)
     except Forbidden:
         raise
     except BaseException as error:
-        frames = list(traceback.walk_tb(error.__traceback__))
-        if len(frames) <= 2:  # Ours and the call's own: the arguments do not fit.
-            raise
-        places = [(project_path(f.f_code.co_filename), n, f.f_code.co_name) for f, n in frames]
-        return {
-            "kind": "raised",
-            "error": type(error).__name__,
-            "error_module": type(error).__module__,
-            "detail": _message(error),
-            "is_deliberate": is_deliberate(error),
-            "trace": [place for place in places[2:] if place[0]][-_FRAMES_KEPT:],
-        }
-    return {"kind": "returned", "seconds": time.process_time() - began, "result": observe(result)}
+        if len(list(traceback.walk_tb(error.__traceback__))) <= 2:  # Ours and the call's own.
+            return {"kind": "unfit", **_failure(error), "is_unbound": True}
+        scrutiny.note_error(error)
+        return {"kind": "raised", **_failure(error)}
+    seconds = time.process_time() - began
+    scrutiny.note_result(result)
+    tree, late_error = observe_result(result)
+    failure = _failure(late_error) if late_error else {}
+    return {"kind": "returned", "seconds": seconds, "result": tree, **failure}
 
 
-def is_deliberate(error: BaseException) -> bool:
-    """Whether the project wrote the message. Python's own change with any harmless rewording."""
-    last: TracebackType | None = error.__traceback__
-    while last and last.tb_next:
-        last = last.tb_next
-    if last is None or isinstance(error, AssertionError):
-        return False
-    code = last.tb_frame.f_code
-    is_raise = dis.opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
-    return is_raise and project_path(code.co_filename) is not None
-
-
-def _message(error: BaseException) -> str:
-    try:
-        return without_addresses(str(error))[:500]
-    except Exception:
-        return ""
+def _failure(error: BaseException) -> Message:
+    _ours, *frames = traceback.walk_tb(error.__traceback__)
+    places = [(project_path(f.f_code.co_filename), n, f.f_code.co_name) for f, n in frames]
+    return {
+        "error": type(error).__name__,
+        "error_module": type(error).__module__,
+        "detail": message_of(error),
+        "is_deliberate": is_deliberate(error),
+        "trace": [place for place in places if place[0]][-_FRAMES_KEPT:],
+    }

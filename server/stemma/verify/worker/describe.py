@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dis
 import inspect
+from collections import deque
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
@@ -16,6 +17,7 @@ from .shapes import Describer
 _MOST_CONSTANTS = 60
 _MOST_FUNCTIONS = 12
 _MOST_METHODS = 6
+_LARGEST_GLOBAL = 50
 _LONGEST_TEXT = 40
 _CHANGING_DUNDERS = ("__setitem__", "__delitem__", "__call__")
 
@@ -34,13 +36,15 @@ def describe(path: str, qualname: str) -> dict[str, Any]:
         methods = list(_other_methods(describer, owner, raw))
     else:
         called = _callable(describer, names.imported(module.__name__, qualname), target)
-    kind = target if isinstance(target, type) else owner
+    reached = list(_reached(raw, target if isinstance(target, type) else owner))
+    constants = (c for function, named in reached for c in _constants(function, named))
     return {
         "called": called,
         "receiver": receiver,
         "methods": methods,
         "imports": names.imports,
-        "constants": list(islice(dict.fromkeys(_constants(raw, kind)), _MOST_CONSTANTS)),
+        "constants": list(islice(dict.fromkeys(constants), _MOST_CONSTANTS)),
+        "globals": [name for function, _ in reached for name in _changeable_globals(function)],
     }
 
 
@@ -102,8 +106,8 @@ def _stores(method: Any) -> bool:
     return any(i.opname in ("STORE_ATTR", "STORE_SUBSCR") for i in dis.get_instructions(method))
 
 
-def _constants(target: Any, kind: Any) -> Iterator[str]:
-    """Of the function, then of the project's functions and globals that it names."""
+def _reached(target: Any, kind: Any) -> Iterator[tuple[Any, list[Any]]]:
+    """The function, then the project's functions that it names; each with all that it names."""
     queue = [target, *([vars(kind).get("__init__")] if isinstance(kind, type) else [])]
     seen: list[Any] = []
     while queue and len(seen) < _MOST_FUNCTIONS:
@@ -111,15 +115,30 @@ def _constants(target: Any, kind: Any) -> Iterator[str]:
         if function is None or function in seen:
             continue
         seen.append(function)
-        yield from _scalars(function.__defaults__)
-        for code in _codes(function.__code__):
-            yield from _scalars([c for c in code.co_consts if c != function.__doc__])
-            named = [function.__globals__.get(name) for name in code.co_names]
-            for scope in [kind, *(m for m in named if isinstance(m, (ModuleType, type)))]:
-                if is_from_project(scope) or isinstance(scope, ModuleType):
-                    named += [inspect.getattr_static(scope, n, None) for n in code.co_names]
-            yield from _scalars(named)
-            queue += named
+        names = [name for code in _codes(function.__code__) for name in code.co_names]
+        named = [function.__globals__.get(name) for name in names]
+        for scope in [kind, *(m for m in named if isinstance(m, (ModuleType, type)))]:
+            if is_from_project(scope) or isinstance(scope, ModuleType):
+                named += [inspect.getattr_static(scope, name, None) for name in names]
+        queue += named
+        yield function, named
+
+
+def _constants(function: Any, named: list[Any]) -> Iterator[str]:
+    yield from _scalars(function.__defaults__)
+    for code in _codes(function.__code__):
+        yield from _scalars([c for c in code.co_consts if c != function.__doc__])
+    yield from _scalars([value for value in named if value is not None])
+
+
+def _changeable_globals(function: Any) -> Iterator[str]:
+    """Those that it assigns, and the small collections that it names."""
+    known = function.__globals__
+    for step in (s for code in _codes(function.__code__) for s in dis.get_instructions(code)):
+        value = known.get(step.argval) if step.opname == "LOAD_GLOBAL" else None
+        is_collection = isinstance(value, (list, dict, set, deque)) and len(value) < _LARGEST_GLOBAL
+        if is_collection or step.opname == "STORE_GLOBAL":
+            yield f"{known['__name__']}.{step.argval}"
 
 
 def _plain_function(thing: Any) -> Any:

@@ -7,6 +7,7 @@ import contextlib
 import copy
 import importlib
 import inspect
+import io
 import os
 import sys
 import time
@@ -17,10 +18,10 @@ from enum import Enum
 from itertools import islice
 from typing import Any
 
-from .calls import is_deliberate
 from .channel import Channel, Message
 from .guard import Forbidden, guard_for
 from .loading import load, project_path
+from .observe import is_deliberate
 from .recipes import Recipes
 
 _MOST_CANDIDATES = 5
@@ -42,6 +43,7 @@ def main(channel: Channel) -> None:
     kind = inspect.Parameter.POSITIONAL_ONLY
     leaves = [inspect.Parameter(f"_leaf{i}", kind, annotation=h) for i, h in enumerate(hints)]
     root = RootNode()
+    sys.stdout = sys.stderr = printed = io.StringIO()  # Which is not compared here.
     exploration = explore_paths(
         explorer.is_refuted,
         inspect.Signature(leaves),
@@ -52,6 +54,8 @@ def main(channel: Channel) -> None:
     )
     for values in islice(exploration, _MOST_CANDIDATES):
         channel.send({"values": values})
+    if printed.tell():
+        explorer.doubt()
     is_sure = root.child.get_result().verification_status is VerificationStatus.CONFIRMED
     channel.send(
         {
@@ -168,7 +172,7 @@ class _Explorer:
                 if isinstance(error, TypeError) and "Symbolic" in str(error):
                     self.doubt()  # Code in C refused a symbolic value.
                 kind = "failed" if self._is_failed_assertion(error) else type(error).__name__
-                ending = kind, error.args if is_deliberate(error) else None
+                ending = kind, (error.args, vars(error)) if is_deliberate(error) else None
         return (*ending, [scope[name] for name in self._request["watched"]])
 
     def _is_failed_assertion(self, error: Exception) -> bool:
@@ -196,8 +200,8 @@ def _same(one: Any, other: Any, depth: int = 0) -> bool:
     """Classes are told by name, since each version has its own."""
     if type(one).__name__ != type(other).__name__:
         return False
-    if depth > _DEEPEST:
-        raise RecursionError
+    if depth > _DEEPEST or inspect.isroutine(one):
+        raise NotImplementedError  # Which ends the path in doubt.
     if isinstance(one, (list, tuple)):
         return len(one) == len(other) and all(_same(a, b, depth + 1) for a, b in zip(one, other))
     if isinstance(one, dict):

@@ -7,23 +7,27 @@ with HOLE where the value goes.
 from __future__ import annotations
 
 import contextlib
+import dis
 import hashlib
 import inspect
 import io
 import re
 from collections import OrderedDict, deque
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from enum import Enum
 from itertools import islice
+from types import TracebackType
 from typing import Any
 
-from .loading import is_from_project
+from .loading import is_from_project, project_path
 
 Tree = list[Any]
 
 HOLE = "\0"
 REPR = "repr"
 """The type of a leaf whose text is its `repr`."""
+COLLECTED = "collected"
+"""The helper with which a test lists an asynchronous iterator."""
 
 _ADDRESS = re.compile(r"(?<= at 0x)[0-9a-fA-F]+")
 _DEEPEST = 12
@@ -38,8 +42,30 @@ def observe(value: object, *, consume: bool = True) -> Tree:
     return _Observer(consume).tree(value)
 
 
-def without_addresses(text: str) -> str:
-    return _ADDRESS.sub("", text)
+def observe_result(value: object) -> tuple[Tree, Exception | None]:
+    """With the first error that running a generator or coroutine in it raised."""
+    observer = _Observer(consume=True)
+    return observer.tree(value), observer.error
+
+
+def is_deliberate(error: BaseException) -> bool:
+    """Whether the project wrote the message. Python's own change with any harmless rewording."""
+    last: TracebackType | None = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    if last is None or isinstance(error, AssertionError):
+        return False
+    code = last.tb_frame.f_code
+    is_raise = dis.opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
+    is_written = is_raise or isinstance(error, SystemExit)
+    return is_written and project_path(code.co_filename) is not None
+
+
+def message_of(error: BaseException) -> str:
+    try:
+        return _shortened(_ADDRESS.sub("", str(error)))
+    except Exception:
+        return ""
 
 
 class _Observer:
@@ -47,6 +73,7 @@ class _Observer:
         self._consume = consume
         self._around: list[int] = []
         self._nodes = 0
+        self.error: Exception | None = None
 
     def tree(self, value: Any) -> Tree:
         self._nodes += 1
@@ -65,6 +92,10 @@ class _Observer:
 
     def _compound(self, value: Any) -> Tree:
         name = type(value).__qualname__
+        if inspect.isfunction(value) and "<" in value.__qualname__:  # Its name is its own affair.
+            return _node("function", "<function>")
+        if self._consume and (inspect.iscoroutine(value) or isinstance(value, AsyncIterator)):
+            return self._awaited(value)
         if isinstance(value, (type, Enum)) or inspect.isroutine(value) or inspect.ismodule(value):
             return _node(REPR, repr(value))
         if isinstance(value, (io.StringIO, io.BytesIO)):
@@ -116,11 +147,37 @@ class _Observer:
         try:
             items.extend(islice(iterator, _MOST_ITEMS))
         except Exception as error:
-            ending = f", then raises {type(error).__name__}"
+            ending = self._late(error)
         text = self.tree(items)[1] + ending
         is_cut = len(items) == _MOST_ITEMS
         listed = f"[x for _, x in zip(range({_MOST_ITEMS}), {HOLE})]" if is_cut else f"list({HOLE})"
         return _node("iterator", f"iter({text})", {listed: _node("items", text)})
+
+    def _awaited(self, value: Any) -> Tree:
+        import asyncio
+
+        is_stream = isinstance(value, AsyncIterator)
+        items: list[object] = []
+
+        async def collect() -> None:
+            async for item in value:
+                items.append(item)
+                if len(items) == _MOST_ITEMS:
+                    break
+
+        try:
+            result = asyncio.run(collect() if is_stream else value)
+            tree = self.tree(items if is_stream else result)
+        except Exception as error:
+            tree = _node("items", self.tree(items)[1] + self._late(error))
+        key = f"asyncio.run({COLLECTED}({HOLE}))" if is_stream else f"asyncio.run({HOLE})"
+        name = "aiter" if is_stream else "coroutine"
+        return _node(name, f"{name}({tree[1]})", {key: tree})
+
+    def _late(self, error: Exception) -> str:
+        self.error = self.error or error
+        message = f"({message_of(error)!r})" if is_deliberate(error) else ""
+        return f", then raises {type(error).__name__}{message}"
 
 
 def _attributes(value: object) -> list[tuple[str, object]]:
@@ -134,8 +191,13 @@ def _attributes(value: object) -> list[tuple[str, object]]:
 
 
 def _node(kind: str, text: str, parts: dict[str, Tree] | None = None) -> Tree:
-    text = without_addresses(text)
-    if len(text) > _LONGEST_TEXT:
-        digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
-        text, kind = f"{text[:200]}... (digest {digest})", "long" if kind == REPR else kind
-    return [kind, text, parts if parts is not None and len(parts) <= _MOST_PARTS else None]
+    whole = _ADDRESS.sub("", text)
+    kind = "long" if kind == REPR and len(whole) > _LONGEST_TEXT else kind
+    return [kind, _shortened(whole), parts if len(parts or ()) <= _MOST_PARTS else None]
+
+
+def _shortened(text: str) -> str:
+    if len(text) <= _LONGEST_TEXT:
+        return text
+    digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
+    return f"{text[:200]}... (digest {digest})"

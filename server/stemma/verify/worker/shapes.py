@@ -56,7 +56,7 @@ class Describer:
         declared = list(inspect.signature(function).parameters.values())[is_bound:]
         has_star = any(p.kind is p.VAR_POSITIONAL for p in declared)
         described = []
-        for p in declared:
+        for place, p in enumerate(declared):
             shape = self.shape(self._hint(function, p), p.name, _scope(function))
             is_optional, prefix = p.default is not p.empty, ""
             if p.kind is p.VAR_POSITIONAL:
@@ -75,6 +75,7 @@ class Describer:
                     "prefix": prefix,
                     "is_optional": is_optional,
                     "default": repr(p.default) if is_plain else None,
+                    "place": place if p.kind is p.POSITIONAL_OR_KEYWORD and not has_star else None,
                 }
             )
         return described
