@@ -131,44 +131,29 @@ class History:
             return fates.path_fate(archive, self._blobs_at(self.head), path)
         return None
 
-    def file_commits(self, path: str, job: Job) -> list[Commit]:
-        """Newest first, through renames, without merges."""
-        with self.archive(job) as archive:
-            log = archive.log
-            return [log.commit(log.ids[at]) for at in fates.file_positions(archive, path)]
-
     def line_commits(self, path: str, source: Source, job: Job) -> list[Commit | None]:
         """For each line of a file's present text, its last commit. None where none is known."""
         lines = [line.strip() for line in source.data.splitlines()]
         commits: list[Commit | None] = [None] * len(source.line_starts)
         if (blob := self._blobs_at(self.head).get(path)) is None:
             return commits
-        if source.newline == "\r":  # To git, all of that is one line.
-            return self._commits_by_text(path, lines, job) + commits[len(lines) :]
         with self.archive(job) as archive, suppress(GitError):  # A partial clone cannot blame.
             log = archive.log
             ids = archive.remembered(
                 "blame", self._file_key(log, path), lambda: blame(self.repository, self.head, path)
             )
             known = {commit_id: log.commit(commit_id) for commit_id in set(ids)}
-            committed = [line.strip() for line in archive.source(blob).data.split(b"\n")][
-                : len(ids)
+            # Git ends a line only at LF, so one of its lines may be several of ours.
+            blamed = zip(ids, archive.source(blob).data.split(b"\n"), strict=False)
+            owned = [
+                (id, line.strip()) for id, text in blamed for line in text.splitlines() or [b""]
             ]
+            committed = [line for _, line in owned]
             matcher = difflib.SequenceMatcher(None, committed, lines)
             blocks = [(0, 0, len(lines))] if committed == lines else matcher.get_matching_blocks()
             for old, new, size in blocks:
-                commits[new : new + size] = [known[id] for id in ids[old : old + size]]
+                commits[new : new + size] = [known[id] for id, _ in owned[old : old + size]]
         return commits
-
-    def _commits_by_text(self, path: str, lines: list[bytes], job: Job) -> list[Commit | None]:
-        since: dict[bytes, Commit] = {}
-        lasting = set(lines)
-        for commit in self.file_commits(path, job):
-            job.checkpoint()
-            then = self.source_at(commit.id, path) or Source("")
-            lasting &= {line.strip() for line in then.data.splitlines()}
-            since |= dict.fromkeys(lasting, commit)
-        return [since.get(line) for line in lines]
 
     def paths_at(self, commit_id: str) -> Collection[str]:
         return self._blobs_at(commit_id).keys()

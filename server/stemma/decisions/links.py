@@ -9,9 +9,10 @@ from typing import NamedTuple
 from stemma.core.globs import matches
 from stemma.decisions.records.catalog import Catalog
 from stemma.decisions.records.model import Link, LinkKind, Record
-from stemma.decisions.references.code import Code, is_test
+from stemma.decisions.references.code import Code
 from stemma.decisions.references.mentions import Mention, looks_like_code
-from stemma.syntax.files import module_of
+from stemma.syntax.conventions import is_test_code
+from stemma.syntax.files import FileSet, module_of
 from stemma.syntax.outline import Symbol
 from stemma.syntax.source import Span
 
@@ -41,8 +42,8 @@ class Tie(NamedTuple):
 class Links:
     """Never changes its answers. Threads may share it."""
 
-    def __init__(self, catalog: Catalog, code: Code) -> None:
-        self._catalog, self._code = catalog, code
+    def __init__(self, catalog: Catalog, code: Code, files: FileSet) -> None:
+        self._catalog, self._code, self._files = catalog, code, files
 
     def of_record(self, record: Record) -> Sequence[Tie]:
         return [tie for tie in self.ties if tie.record == record]
@@ -120,7 +121,11 @@ class Links:
         if mention.kind != "name":
             return None
         *qualifiers, name = mention.text.removeprefix("self.").split(".")
-        found = [s for s in self._code.named(name) if s.path in files or not is_test(s.path)]
+        found = [
+            s
+            for s in self._code.named(name)
+            if s.path in files or not is_test_code(s.path, self._files)
+        ]
         if qualifiers:
             found = [symbol for symbol in found if set(qualifiers) <= _surroundings(symbol)]
         introduced = [s for s in found if s.qualname.rpartition(".")[0] in names]

@@ -14,12 +14,6 @@ _LISTED_UNDER_HEADING = re.compile(
 )
 _ENTRY = re.compile(r"^( *)[-*]* ?`*(\w+)`* ?(?:\([^)\n]*\))? ?[:-]", re.MULTILINE)
 _RAISES = re.compile(r"^[ \t]*(?::raises?\b|Raises:?\s*$)", re.MULTILINE)
-_PARAMETERS = r"(?:param(?:eter)?|arg(?:ument)?|option)s"
-_LEAVES_PARAMETERS = re.compile(
-    rf"\b{_PARAMETERS}\W+see\b|\bsee\b[^\n]{{,80}}\sfor\s(?:\w+\s){{,4}}{_PARAMETERS}\b"
-    rf"|\bsame\s(?:\w+\s)?{_PARAMETERS}\sas\b",
-    re.IGNORECASE,
-)
 _UNLISTED = frozenset({"self", "cls", "args", "kwargs"})
 
 
@@ -27,9 +21,10 @@ def has_lists(text: str) -> bool:
     return bool(_listed(text) or _RAISES.search(text))
 
 
-def leaves_parameters(text: str) -> bool:
-    """Whether the text sends its reader elsewhere for them, as in "Parameters: see `request`"."""
-    return bool(_LEAVES_PARAMETERS.search(text)) and not _listed(text)
+def tells_parameters(text: str, then: Shape, now: Shape) -> bool:
+    """Whether the text names each parameter that the function had, and they have changed."""
+    old = _parameters(then)
+    return bool(old) and old <= _as_code(text) and old != _parameters(now)
 
 
 def may_mismatch(text: str, now: Shape) -> bool:
@@ -44,7 +39,7 @@ def may_mismatch(text: str, now: Shape) -> bool:
 def mismatches(text: str, then: Shape, now: Shape, nearby: Collection[Shape]) -> tuple[str, ...]:
     """Each as the end of a sentence that starts with the text. `nearby` is what it calls."""
     words, listed = _words(text), _listed(text)
-    as_code = {marked or snake_case for marked, snake_case in _MARKED.findall(text)}
+    as_code = _as_code(text)
     old, new = _parameters(then), _parameters(now)
     in_use = {name for shape in (now, *nearby) for name in (*shape.names, *shape.raises)}
     takes_any = any(name.startswith("**") for name in now.parameters)
@@ -54,6 +49,9 @@ def mismatches(text: str, then: Shape, now: Shape, nearby: Collection[Shape]) ->
         ),
         "lists the parameters, but not {}": new - old - words if listed & old else set(),
         "still names {}, which it no longer raises": then.raises & words - in_use,
+        "still names {}, which it no longer uses": (
+            (then.names & as_code) - in_use - old - then.raises
+        ),
         "lists the exceptions, but not {}": (
             now.raises - then.raises - words if _RAISES.search(text) else set()
         ),
@@ -63,6 +61,10 @@ def mismatches(text: str, then: Shape, now: Shape, nearby: Collection[Shape]) ->
         for sign, names in signs.items()
         if names
     )
+
+
+def _as_code(text: str) -> set[str]:
+    return {marked or snake_case for marked, snake_case in _MARKED.findall(text)}
 
 
 def _words(text: str) -> set[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from itertools import takewhile
+from math import inf
 from typing import NamedTuple
 
 from stemma.decisions.versions import Lineage, Reason, Scope, Version
@@ -14,6 +15,8 @@ REASONS = {
 }
 PER_HOP = 0.5
 MISMATCH = 2.0
+SUMMARY_CEILING = 0.4
+LARGEST_LOCAL = SCOPES["local"] * max(REASONS.values())
 
 
 class Staleness(NamedTuple):
@@ -22,30 +25,33 @@ class Staleness(NamedTuple):
     neighbour: Version | None = None
     """The largest change one hop away."""
     mismatches: tuple[str, ...] = ()
+    ceiling: float = inf
+    """For the sum of its own changes."""
 
     @property
     def score(self) -> float:
-        own = sum(map(impact_of, self.own)) * (MISMATCH if self.mismatches else 1)
+        own = min(sum(map(impact_of, self.own)), self.ceiling) * (
+            MISMATCH if self.mismatches else 1
+        )
         return round(own + (impact_of(self.neighbour) * PER_HOP if self.neighbour else 0), 2)
 
 
 def staleness_of(
-    own: Sequence[Version], neighbours: Iterable[Sequence[Version]], mismatches: tuple[str, ...]
+    own: Sequence[Version],
+    neighbours: Iterable[Sequence[Version]],
+    mismatches: tuple[str, ...],
+    ceiling: float,
 ) -> Staleness:
     """From the versions that came after the text: the symbol's own, and each neighbour's."""
     counted = {version.commit.id for version in own}
     nearby = (
         v for versions in neighbours for v in _lasting(versions) if v.commit.id not in counted
     )
-    return Staleness(_lasting(own), max(nearby, key=impact_of, default=None), mismatches)
+    return Staleness(_lasting(own), max(nearby, key=impact_of, default=None), mismatches, ceiling)
 
 
 def impact_of(version: Version) -> float:
     return SCOPES[version.scope] * REASONS.get(version.reason, 1.0)
-
-
-def takes_away(version: Version) -> bool:
-    return any(detail.startswith("removes") for detail in version.details)
 
 
 def after_behaviour(lineage: Lineage, behaviours: Collection[str]) -> list[Version] | None:
@@ -61,6 +67,5 @@ def _lasting(versions: Sequence[Version]) -> tuple[Version, ...]:
         version
         for version in versions
         if version.change == "behaviour"
-        and (not version.only_members or takes_away(version))
         and not any(other and other.id in ids for other in (version.reverts, version.reverted_by))
     )

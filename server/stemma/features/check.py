@@ -116,8 +116,8 @@ def _run(
     notices: list[str],
     job: Job,
 ) -> Iterator[Finding]:
-    for path in paths if rules.intersection(CITATION_RULES) else ():
-        yield from citation_findings(snapshot, path, job)
+    if rules.intersection(CITATION_RULES):
+        yield from citation_findings(snapshot, paths, job)
     try:
         for done, path in enumerate(paths if "stale-reference" in rules else ()):
             job.report("Checking references", done, len(paths))

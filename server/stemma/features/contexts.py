@@ -51,6 +51,16 @@ def shape_of(files: FileSet, symbol: Symbol) -> Shape | None:
     return shape_in(pieces, symbol.qualname) if symbol.qualname in pieces.texts else None
 
 
+def is_function(files: FileSet, symbol: Symbol) -> bool:
+    pieces = _pieces(files.read(symbol.path))
+    return symbol.qualname in pieces.texts and symbol.qualname not in pieces.containers
+
+
+def functions_in(files: FileSet, path: str) -> list[Symbol]:
+    pieces = _pieces(files.read(path))
+    return [Symbol(path, name) for name in pieces.texts if name not in pieces.containers]
+
+
 def behaviour_of(files: FileSet, symbol: Symbol) -> str:
     shape = shape_of(files, symbol)
     return shape.behaviour if shape else ""

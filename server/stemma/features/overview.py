@@ -30,13 +30,13 @@ def overviews(snapshot: Snapshot, path: str, job: Job) -> list[Overview]:
     definitions = {Symbol(path, d.qualname): d for d in outline(snapshot.files.read(path))}
     graph, history = snapshot.graph(job), snapshot.history
     lineages = history.lineages(definitions, job) if isinstance(history, History) else {}
-    staleness = staleness_by_symbol(snapshot, job, [path])
+    staleness = staleness_by_symbol(snapshot, job, [path], snapshot.settings.check.staleness)
     found = []
     for symbol, definition in definitions.items():
         job.checkpoint()
-        lineage, score = lineages.get(symbol), staleness.get(symbol, 0)
+        lineage = lineages.get(symbol)
         commits = lineage.decisions if lineage else ()
         decisions = len(commits) + len(linked_records(snapshot, symbol, job, lineage))
-        reported = score if score >= snapshot.settings.check.staleness else None
-        found.append(Overview(definition, count_callers(graph, symbol), decisions, reported))
+        callers = count_callers(graph, symbol)
+        found.append(Overview(definition, callers, decisions, staleness.get(symbol)))
     return found

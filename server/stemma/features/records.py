@@ -106,7 +106,7 @@ def record_json(record: Record) -> dict[str, Any]:
 
 def _links(snapshot: Snapshot, job: Job) -> Links:
     records = catalog(snapshot, job)
-    return Links(records, code(snapshot, job) if records.records else Code({}))
+    return Links(records, code(snapshot, job) if records.records else Code({}), snapshot.files)
 
 
 def _through_history(snapshot: Snapshot, lineage: Lineage, job: Job) -> Iterator[Link]:

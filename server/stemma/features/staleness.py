@@ -1,33 +1,43 @@
 """How stale the written context of each symbol is."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import chain
+from math import inf
 
 from stemma.core.job import Job
 from stemma.decisions.history import History
 from stemma.decisions.lineage.archive import Archive
-from stemma.decisions.mismatches import has_lists, leaves_parameters, may_mismatch, mismatches
+from stemma.decisions.mismatches import has_lists, may_mismatch, mismatches, tells_parameters
+from stemma.decisions.recency import changes_among
 from stemma.decisions.references.code import is_aside
-from stemma.decisions.staleness import Staleness, after_behaviour, staleness_of, takes_away
+from stemma.decisions.staleness import (
+    LARGEST_LOCAL,
+    SUMMARY_CEILING,
+    Staleness,
+    after_behaviour,
+    staleness_of,
+)
 from stemma.decisions.versions import Lineage, Version
 from stemma.features.confirmations import confirmed
-from stemma.features.contexts import Context, contexts_in, neighbours_of, shape_of
+from stemma.features.contexts import Context, contexts_in, is_function, neighbours_of, shape_of
 from stemma.features.records import catalog
 from stemma.features.snapshot import Snapshot
 from stemma.features.written import recency
 from stemma.git.commit import Commit
 from stemma.git.run import MissingObject
 from stemma.syntax.files import FileSet
-from stemma.syntax.outline import Symbol, find_definition
+from stemma.syntax.outline import Symbol
 from stemma.syntax.shapes import Shape
 from stemma.syntax.source import Span
 
+_WORDS_IN_A_SUMMARY = 40
+
 
 def staleness_by_symbol(
-    snapshot: Snapshot, job: Job, paths: Iterable[str] | None = None
+    snapshot: Snapshot, job: Job, paths: Iterable[str] | None = None, at_least: float = 0
 ) -> dict[Symbol, float]:
-    """The highest staleness among each symbol's contexts, where that is above 0."""
+    """The highest staleness among each symbol's contexts. See `measure`."""
     files = snapshot.files.python_paths if paths is None else tuple(paths)
     records = (record.path for record in catalog(snapshot, job).records)
     wanted = set(files)
@@ -37,51 +47,72 @@ def staleness_by_symbol(
         for context in contexts_in(snapshot, path, job)
         if context.symbol.path in wanted
     ]
-    found = sorted((s.score, c.symbol) for c, s in measure(snapshot, contexts, job).items())
-    return {symbol: score for score, symbol in found if score}
+    found = measure(snapshot, contexts, job, at_least)
+    return dict(sorted(((c.symbol, s.score) for c, s in found.items()), key=lambda pair: pair[1]))
 
 
-def measure(snapshot: Snapshot, contexts: Iterable[Context], job: Job) -> dict[Context, Staleness]:
-    """Tests, examples and modules are left out: they change all the time, and their texts hold."""
-    contexts = [c for c in contexts if c.symbol.qualname and not is_aside(c.symbol.path)]
+def measure(
+    snapshot: Snapshot, contexts: Iterable[Context], job: Job, at_least: float = 0
+) -> dict[Context, Staleness]:
+    """Where it is above 0. The higher `at_least` is, the less history has to be read.
+
+    Tests, examples and modules are left out: they change all the time, and their texts hold.
+    """
+    files = snapshot.files
+    contexts = [c for c in contexts if c.symbol.qualname and not is_aside(c.symbol.path, files)]
     if not contexts or not isinstance(history := snapshot.history, History):
         return {}
-    neighbours = {c.symbol: neighbours_of(snapshot, c.symbol, job) for c in contexts}
     with history.archive(job) as archive:
-        changed = with_news(snapshot, archive, {*neighbours, *chain(*neighbours.values())})
-        contexts = [
-            context
-            for context in contexts
-            if changed.intersection([context.symbol, *neighbours[context.symbol]])
-            or _may_mismatch(snapshot.files, context)
-        ]
-        nearby = {
-            c: [other for other in neighbours[c.symbol] if other in changed] for c in contexts
-        }
-        lineages = history.lineages(
-            sorted({*(c.symbol for c in contexts), *chain(*nearby.values())}), job
-        )
-        return {
+        suspects: dict[Context, list[Symbol]] = {}
+        for done, context in enumerate(contexts):
+            job.report("Reading recent history", done, len(contexts))
+            nearby = _stated_neighbours(snapshot, archive, context.symbol)
+            if nearby or _may_reach(snapshot, archive, context, at_least):
+                suspects[context] = nearby
+        wanted = {*(context.symbol for context in suspects), *chain(*suspects.values())}
+        lineages = history.lineages(sorted(wanted), job)
+        found = {
             context: _staleness(
                 snapshot,
                 archive,
                 context,
                 lineages[context.symbol],
-                [lineages[other] for other in nearby[context] if other in lineages],
+                [lineages[other] for other in nearby if other in lineages],
             )
-            for context in contexts
+            for context, nearby in suspects.items()
             if context.symbol in lineages
         }
+    return {c: staleness for c, staleness in found.items() if at_least <= staleness.score > 0}
 
 
-def with_news(snapshot: Snapshot, archive: Archive, symbols: Collection[Symbol]) -> set[Symbol]:
-    """Those that may have changed lately."""
-    found, recent = set(), recency(snapshot, archive.job)
-    for done, symbol in enumerate(sorted(symbols)):
-        archive.job.report("Reading recent history", done, len(symbols))
-        if recent.may_have_news(archive, symbol):
-            found.add(symbol)
-    return found
+def _stated_neighbours(snapshot: Snapshot, archive: Archive, symbol: Symbol) -> list[Symbol]:
+    """A change of what it calls counts only if a trailer says how far it reaches."""
+    recent = recency(snapshot, archive.job)
+    callees = neighbours_of(snapshot, symbol, archive.job) if recent.stating else []
+    return [callee for callee in callees if recent.is_stated(recent.edits(archive, callee))]
+
+
+def _may_reach(snapshot: Snapshot, archive: Archive, context: Context, score: float) -> bool:
+    """From recent commits alone, which is many times quicker than a lineage."""
+    files, recent, text = snapshot.files, recency(snapshot, archive.job), context.text
+    edits = recent.edits(archive, context.symbol)
+    if recent.is_stated(edits) or _may_mismatch(files, context):
+        return True
+    if not edits or not is_function(files, context.symbol):
+        return False
+    now = shape_of(files, context.symbol)
+    assert now
+    earlier = [
+        old
+        for old, new in changes_among(archive, edits)
+        if context.record or old.docstring == new.docstring == now.docstring
+    ]
+    return bool(earlier) and (
+        min(round(len(earlier) * LARGEST_LOCAL, 2), _ceiling(context)) >= score
+        or any(
+            mismatches(text, old, now, ()) or tells_parameters(text, old, now) for old in earlier
+        )
+    )
 
 
 def _staleness(
@@ -107,43 +138,59 @@ def _staleness(
 
     def of_neighbour(other: Lineage) -> list[Version]:
         later = after_behaviour(other, pin.callees) if pin else None
-        return since_written(news(other.versions if later is None else later))
+        return since_written(
+            v for v in (other.versions if later is None else later) if v.story.scope
+        )
 
-    own = since_written(unconfirmed)
-    if _is_class(snapshot.files, context.symbol):
-        # A class that gains a member or a setting is still what its text says.
-        own = [v for v in own if v.story.scope or takes_away(v)]
-    elif leaves_parameters(context.text):
-        own = [v._replace(scope=v.story.scope or "local") for v in own]
-    is_suspect = news(own) or _may_mismatch(snapshot.files, context)
-    found = _mismatches(snapshot, archive, context, lineage, own[-1]) if own and is_suspect else ()
-    return staleness_of(own if found else news(own), map(of_neighbour, neighbours), found)
+    own, found = since_written(unconfirmed), tuple[str, ...]()
+    ceiling = inf
+    if not is_function(snapshot.files, context.symbol):
+        # A class whose members come and go is still what its text says.
+        own = [version for version in own if version.story.scope]
+    elif not _may_mismatch(snapshot.files, context) or not (
+        found := _mismatches(snapshot, archive, context, _shape_before(archive, lineage, own))
+    ):
+        own = news(own)
+        then, now = _shape_before(archive, lineage, own), shape_of(snapshot.files, context.symbol)
+        found = _mismatches(snapshot, archive, context, then)
+        if not found and not (then and now and tells_parameters(context.text, then, now)):
+            # What the text never spoke of cannot make it untrue.
+            own = [version._replace(scope=version.story.scope or "local") for version in own]
+            ceiling = inf if any(version.story.scope for version in own) else _ceiling(context)
+    return staleness_of(own, map(of_neighbour, neighbours), found, ceiling)
 
 
-def _is_class(files: FileSet, symbol: Symbol) -> bool:
-    definition = find_definition(files.read(symbol.path), symbol.qualname)
-    return definition is not None and definition.kind == "class"
+def _ceiling(context: Context) -> float:
+    """A short docstring says what the code is for, and that outlives any number of changes."""
+    is_short = context.record is None and len(context.text.split()) < _WORDS_IN_A_SUMMARY
+    return SUMMARY_CEILING if is_short else inf
 
 
 def _may_mismatch(files: FileSet, context: Context) -> bool:
-    now = shape_of(files, context.symbol) if has_lists(context.text) else None
+    is_listed = has_lists(context.text) and is_function(files, context.symbol)
+    now = shape_of(files, context.symbol) if is_listed else None
     return now is not None and may_mismatch(context.text, now)
 
 
 def _mismatches(
-    snapshot: Snapshot, archive: Archive, context: Context, lineage: Lineage, first_change: Version
+    snapshot: Snapshot, archive: Archive, context: Context, then: Shape | None
 ) -> tuple[str, ...]:
-    commits = [version.commit for version in lineage.versions]
-    earlier = lineage.versions[commits.index(first_change.commit) + 1 :]
-    then = _shape_after(archive, earlier[0]) if earlier else None
-    if then is None or (now := shape_of(snapshot.files, context.symbol)) is None:
+    now = shape_of(snapshot.files, context.symbol)
+    # Callees only take signs away, so without any the call graph is not needed.
+    if then is None or now is None or not mismatches(context.text, then, now, ()):
         return ()
     callees = neighbours_of(snapshot, context.symbol, archive.job)
     nearby = [shape for callee in callees if (shape := shape_of(snapshot.files, callee))]
     return mismatches(context.text, then, now, nearby)
 
 
-def _shape_after(archive: Archive, version: Version) -> Shape | None:
+def _shape_before(archive: Archive, lineage: Lineage, changes: Sequence[Version]) -> Shape | None:
+    """Before the oldest of some changes."""
+    commits = [version.commit for version in lineage.versions]
+    earlier = lineage.versions[commits.index(changes[-1].commit) + 1 :] if changes else ()
+    if not earlier:
+        return None
+    version = earlier[0]
     path, qualname = version.symbol
     blobs = (c.after for c in archive.log.changes(version.commit.id) if c.path == path)
     with suppress(MissingObject):

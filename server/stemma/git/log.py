@@ -79,6 +79,12 @@ class Log:
         seconds = int(time) if time.isdigit() else 0
         return Commit(commit_id, tuple(ids.split()[1:]), author, email, seconds, message.strip())
 
+    def matching(self, pattern: re.Pattern[bytes]) -> Iterator[str]:
+        """The commits whose author or message, in lower case, has a match."""
+        for commit_id, record in zip(self.ids, self._records, strict=True):
+            if pattern.search(record.partition(b"\0")[0].lower()):
+                yield commit_id
+
     def changes(self, commit_id: str) -> list[FileChange]:
         """Of a merge, only the files that differ from every parent."""
         return file_changes(self._repository, self._records[self.positions[commit_id]])

@@ -11,7 +11,7 @@ from stemma.git.repository import Repository
 
 _SECTION = re.compile(rb"^(?:diff --git |([0-9a-f]{40,64})(?: [0-9a-f]+)?$)", re.MULTILINE)
 _OLD_PATH = re.compile(rb'^--- (?:a/(.*?)|"a/(.*)")\t?$', re.MULTILINE)
-_LONE_CR = re.compile(rb"\r(?!\n)")
+_REMOVED, _ADDED = re.compile(rb"\n-(.*)"), re.compile(rb"\n\+(.*)")
 
 
 class Step(NamedTuple):
@@ -26,7 +26,8 @@ class Patch(NamedTuple):
     """The id of the commit."""
     path: str
     """As it was before, from the workspace root."""
-    lines: bytes
+    removed: bytes
+    added: bytes
 
 
 def mainline(repository: Repository, head: str) -> list[Step]:
@@ -46,11 +47,6 @@ def python_patches(repository: Repository, steps: Sequence[Step]) -> Iterator[Pa
             commit = header.decode()
         elif old := _OLD_PATH.search(lines):
             path = old[1] or codecs.escape_decode(old[2])[0]
-            yield Patch(commit, os.fsdecode(path), _split_at_lone_cr(lines[old.end() :]))
-
-
-def _split_at_lone_cr(patch: bytes) -> bytes:
-    """Python ends a line there too, and git does not."""
-    if not _LONE_CR.search(patch):
-        return patch
-    return b"\n".join(line.replace(b"\r", b"\n" + line[:1]) for line in patch.split(b"\n"))
+            hunks = lines[old.end() :]
+            removed, added = (b"\n".join(side.findall(hunks)) for side in (_REMOVED, _ADDED))
+            yield Patch(commit, os.fsdecode(path), removed, added)

@@ -207,5 +207,4 @@ def test_lines_and_files_know_their_commits(project):
     unsaved = Source("typed\nfirst line\nanother line\nthird line")
     commits = history.line_commits("new/notes.md", unsaved, job)
     assert [commit and commit.subject for commit in commits] == [None, "One", "Two", "One"]
-    assert [c.subject for c in history.file_commits("new/notes.md", job)] == ["Move", "Two", "One"]
     assert history.path_fate("old/", job).successor == Symbol("new")

@@ -9,7 +9,7 @@ from stemma.features.staleness import staleness_by_symbol
 from stemma.syntax.outline import Symbol
 
 PRICE = Symbol("shop.py", "net_price")
-RECORD = "#- docs/adr/0001-prices.md\n# Prices\n\nOnly `net_price` knows the rate.\n"
+RECORD = "#- docs/adr/0001-prices.md\n# Prices\n\nOnly `net_price` taxes an `amount`.\n"
 
 
 def shop(parameters="amount", factor=1, docstring="The price of `amount`, before tax.", rate=1):
@@ -54,11 +54,12 @@ def test_changes_add_up_until_the_docstring_is_edited(project):
     assert staleness(project) == 0
 
 
-def test_only_the_largest_change_of_a_neighbour_counts_and_by_half(project):
+def test_a_change_of_a_neighbour_counts_by_half_if_its_scope_is_stated(project):
     project.commit("Start", shop())
     project.commit("Raise the rate", shop(rate=2))
-    project.commit("Raise it more", shop(rate=3))
-    assert staleness(project) == 0.05
+    assert staleness(project) == 0
+    project.commit("Raise it more\n\nScope: module", shop(rate=3))
+    assert staleness(project) == 0.15
     project.commit("Set it centrally\n\nReason: architecture-change\nScope: system", shop(rate=4))
     assert staleness(project) == 0.8
     project.stemma("confirm", "net_price")
@@ -89,12 +90,22 @@ def test_an_old_change_counts_only_if_the_text_is_seen_to_disagree(project, list
     )
 
 
-def test_a_class_that_only_grows_is_not_stale(project):
-    for members in ("a", "ab", "abc", "bc", "c"):
+def test_a_class_is_stale_only_if_a_trailer_says_so(project):
+    for members, trailer in ("abc", ""), ("bc", ""), ("c", ""), ("cd", "Scope: project"):
         assert findings(project) == []
         body = "".join(f"    def {name}(self): return '{name}'\n" for name in members)
-        project.commit("Change", f"#- cart.py\nclass Cart:\n    'A cart.'\n{body}")
+        project.commit(f"Change\n\n{trailer}", f"#- cart.py\nclass Cart:\n    'A cart.'\n{body}")
     assert findings(project) == [("stale-context", "cart.py", 1)]
+
+
+def test_a_text_that_names_what_the_code_no_longer_uses_is_stale_even_after_a_move(project):
+    code = shop(docstring="Asks `rate` each time.")
+    project.commit("Start", code)
+    project.commit("Fix the rate", code.replace(" * rate()", " * 19"))
+    project.git("mv", "shop.py", "prices.py")
+    project.commit("Move")
+    (finding,) = check(project.snapshot(), Job()).findings
+    assert finding.message.endswith("The text still names `rate`, which it no longer uses.")
 
 
 def test_a_change_that_was_undone_does_not_count(project):
@@ -139,31 +150,37 @@ def test_repeated_bugs_lower_confidence_until_someone_confirms(project):
     project.commit("Start", shop())
     for factor in (2, 3, 4):
         project.commit("Fix a crash in prices", shop(factor=factor))
-    assert (figure(), findings(project)) == (0.2, [("low-confidence", "shop.py", 0)])
+        assert bool(findings(project)) == (factor == 4)
+    assert (figure(), findings(project)) == (0.35, [("low-confidence", "shop.py", 0)])
     assert project.stemma("check").exit_code == 0
     project.stemma("confirm", "net_price")
     assert (figure(), findings(project)) == (0.75, [])
-    project.commit("Fix another crash", shop(factor=5))
+    for factor in (5, 6):
+        project.commit("Fix another crash", shop(factor=factor))
     assert figure() == 0.6
 
 
-@pytest.mark.parametrize(
-    "docstring",
-    [
-        "The price. **Parameters**: See `quote`.",
-        "The price. See `quote` for all the arguments.",
-        "Takes the same arguments as `quote`.",
-    ],
-)
-def test_a_text_that_leaves_its_parameters_to_another_outlives_their_changes(project, docstring):
-    for parameters in ("amount", "amount, coupon", "amount, coupon, country"):
-        project.commit("Take more", shop(parameters, docstring=docstring))
-    assert (staleness(project), findings(project)) == (0.2, [])
+def test_the_fixes_of_one_pull_request_are_one(project):
+    project.commit("Start", shop())
+    project.git("switch", "-qc", "topic")
+    for factor in (2, 3, 4):
+        project.commit("Fix a crash in prices", shop(factor=factor))
+    project.git("switch", "-q", "main")
+    project.git("merge", "-q", "--no-ff", "-m", "Merge pull request #9 from a/topic", "topic")
+    assert findings(project) == []
+
+
+@pytest.mark.parametrize(("words", "figure"), [(5, 0.4), (50, 0.5)])
+def test_a_short_text_outlives_changes_that_it_never_spoke_of(project, words, figure):
+    for count in range(6):
+        parameters = ", ".join(["amount", *"abcde"[:count]])
+        project.commit("Take more", shop(parameters, docstring="Price " * words))
+    assert (staleness(project), bool(findings(project))) == (figure, figure == 0.5)
 
 
 def test_a_hint_is_one_line_unless_its_file_is_asked_for(project):
     project.commit("Start", shop())
-    for rate in (2, 3):
+    for rate in (2, 3, 4):
         project.commit("Fix the rate", shop(rate=rate))
     assert "hint[low-confidence]" in (brief := project.stemma("check").stdout)
     assert "Fix the rate" not in brief

@@ -5,12 +5,11 @@ from collections.abc import Mapping
 from functools import partial
 
 from stemma.decisions.lineage.archive import Archive, Piece
-from stemma.decisions.lineage.files import renamed_from, renamed_to
+from stemma.decisions.lineage.files import renamed_to
 from stemma.decisions.lineage.moves import Moves
 from stemma.decisions.versions import Fate
 from stemma.git.commit import FileChange
 from stemma.git.log import Touch
-from stemma.git.run import MissingObject
 from stemma.syntax.outline import Symbol
 
 _FILES_SAMPLED = 20
@@ -50,23 +49,6 @@ def path_fate(archive: Archive, blobs: Mapping[str, str], path: str) -> Fate | N
         if 2 * count >= sum(fate.commit == last for fate in fates.values()):
             return Fate(last, Symbol(home))
     return Fate(last, None)
-
-
-def file_positions(archive: Archive, path: str) -> list[int]:
-    """The commits that changed a file, under this path and its earlier ones, without merges."""
-    log, positions, newest = archive.log, list[int](), 0
-    while touches := [t for t in _plain_touches(archive, path) if t.position >= newest]:
-        added = next((touch for touch in touches if not touch.befores[0]), touches[-1])
-        positions += [touch.position for touch in touches if touch.position <= added.position]
-        changes = log.changes(log.ids[added.position])
-        try:
-            former = renamed_from(archive, FileChange(path, None, added.after), changes)
-        except MissingObject:
-            break
-        if former is None:
-            break
-        path, newest = former.path, added.position + 1
-    return positions
 
 
 def _file_fate(archive: Archive, blobs: Mapping[str, str], path: str) -> Fate | None:

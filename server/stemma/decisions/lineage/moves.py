@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from stemma.decisions.lineage.archive import Archive, Piece
@@ -16,6 +17,8 @@ _SAME = 0.8
 _EXTRACTED = 0.5
 _NEARBY_COMMITS = 10
 _NEARBY_FILES = 30
+_RESTORED_WITHIN = 40
+"""Commits to the file."""
 
 
 class Place(NamedTuple):
@@ -183,8 +186,9 @@ class Moves:
         for other in self.nearby(position, 1):
             if old := self._removed_namesake(piece, other):
                 return Place(old, log.parents[other][0])
-        for touch in log.touches(piece.path):
-            if touch.position > position and len(touch.befores) == 1 and touch.befores[0]:
+        earlier = (touch for touch in log.touches(piece.path) if touch.position > position)
+        for touch in islice(earlier, _RESTORED_WITHIN):
+            if len(touch.befores) == 1 and touch.befores[0]:
                 change = FileChange(piece.path, touch.befores[0], touch.after)
                 edit = self._archive.edits(change, [piece.qualname]).get(piece.qualname)
                 if edit and edit.before and not edit.after and self._is_same(edit.before, piece):

@@ -7,17 +7,19 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+import msgspec
+
 from stemma.decisions.references.citations import Citation, citations_in
 from stemma.decisions.references.comments import comments_in, owner_of, words_in_code
-from stemma.syntax.files import module_of
+from stemma.decisions.references.mentions import Mention, mentions_in
+from stemma.syntax.conventions import is_test_code
+from stemma.syntax.files import FileSet, module_of
 from stemma.syntax.outline import Symbol, outline
 from stemma.syntax.source import Source
 
+_CLAIMS = msgspec.msgpack.Decoder(list[list[Mention]])
 _MIGRATION = re.compile(r"(?:^|/)(?:\w*migrations/\d|(?:alembic|migrations)/versions/)")
 _ASIDE = re.compile(r"(?:^|/)(?:docs?|examples?|demos?|_?vendor(?:ed)?|third.party)/.*\.(?:py|js)$")
-_TEST = re.compile(
-    r"(?:^|/)(?:tests?/|testing/|test_[^/]*$|[^/]*_tests?\.py$|(?:conftest|tests)\.py$)"
-)
 
 
 class FileNotes(NamedTuple):
@@ -27,6 +29,12 @@ class FileNotes(NamedTuple):
     """Without what is local to a function."""
     citations: tuple[tuple[str, Citation], ...]
     """Each with the qualname of the definition that makes it."""
+    packed_claims: bytes
+
+    @property
+    def claims(self) -> list[list[Mention]]:
+        """For each comment and docstring, the names and paths that it says exist."""
+        return _CLAIMS.decode(self.packed_claims)
 
 
 def notes_of(source: Source) -> FileNotes:
@@ -38,7 +46,10 @@ def notes_of(source: Source) -> FileNotes:
         for citation in citations_in(comment.passage)
     )
     words = " ".join(["", *sorted(words_in_code(source)), ""])
-    return FileNotes(words, tuple(dict.fromkeys(outer)), citations)
+    prose = (comment.passage for comment in comments_in(source) if not comment.is_disabled_code)
+    claims = ([m for m in mentions_in(passage) if m.stance == "claim"] for passage in prose)
+    packed = msgspec.msgpack.encode(list(filter(None, claims)))
+    return FileNotes(words, tuple(dict.fromkeys(outer)), citations, packed)
 
 
 def notes_of_batch(sources: Sequence[bytes]) -> list[FileNotes]:
@@ -50,13 +61,9 @@ def is_migration(path: str) -> bool:
     return _MIGRATION.search(path) is not None
 
 
-def is_test(path: str) -> bool:
-    return _TEST.search(path) is not None
-
-
-def is_aside(path: str) -> bool:
+def is_aside(path: str, files: FileSet) -> bool:
     """Whether a file is no part of the product: a test, an example, or another project's code."""
-    return is_test(path) or is_migration(path) or _ASIDE.search(path) is not None
+    return is_test_code(path, files) or is_migration(path) or _ASIDE.search(path) is not None
 
 
 class Code:

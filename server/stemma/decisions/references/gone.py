@@ -75,7 +75,7 @@ class Departures:
         elif beside in ever.paths and (written != ending or mention.is_link):
             formers = [beside]
         elif "/" in ending or (ending.endswith(".py") and not _IN_ANY_PROJECT.fullmatch(ending)):
-            formers = [p for p in ever.ending(ending) if p == ending or _is_near(p, origin)]
+            formers = [p for p in ever.ending(ending) if p == ending or self._is_near(p, origin)]
         else:
             return None
         return max(self._deleted(formers, job), key=_recency, default=None)
@@ -91,7 +91,8 @@ class Departures:
             path
             for file in (f"{ending}.py", f"{ending}/__init__.py")
             for path in ever.ending(file)
-            if f"{path.removesuffix(file)}__init__.py" not in ever.paths and not is_aside(path)
+            if f"{path.removesuffix(file)}__init__.py" not in ever.paths
+            and not is_aside(path, self._files)
         ]
         return max(self._deleted(formers, job), key=_recency, default=None)
 
@@ -128,7 +129,7 @@ class Departures:
                 former = Symbol(removal.path, qualname)
                 if (
                     qualname.rpartition(".")[2] == name
-                    and _is_near(removal.path, origin)
+                    and self._is_near(removal.path, origin)
                     and _is_meant(former, kind, qualifiers, mention)
                     and (homes or not self._is_in_other_code(name))
                 ):
@@ -193,6 +194,11 @@ class Departures:
         found = same or [file for file in new if file.endswith(f"/{posixpath.basename(path)}")]
         return Symbol(found[0]) if len(found) == 1 else None
 
+    def _is_near(self, former: str, origin: str) -> bool:
+        """Tests and examples use any name, so theirs count only for the texts beside them."""
+        is_beside = posixpath.dirname(former) == posixpath.dirname(origin)
+        return is_beside or not is_aside(former, self._files)
+
     def _is_there(self, path: str) -> bool:
         """Also what Stemma does not read, because it is ignored, excluded or not checked out."""
         return (
@@ -210,7 +216,9 @@ class Departures:
 
     @cached_property
     def _other_code(self) -> list[str]:
-        return [p for p in self._files.paths if _OTHER_CODE.search(p) and not is_aside(p)]
+        return [
+            p for p in self._files.paths if _OTHER_CODE.search(p) and not is_aside(p, self._files)
+        ]
 
     @cached_property
     def _present(self) -> PathIndex:
@@ -234,11 +242,6 @@ def _is_meant(former: Symbol, kind: str, qualifiers: list[str], mention: Mention
         return looks_like_code(former.name) and (former.name.isupper() or mention.is_marked)
     is_outermost = not owners and len(former.name) >= _SHORTEST_PLAIN_NAME
     return looks_like_code(former.name) or (mention.is_marked and is_outermost)
-
-
-def _is_near(former: str, origin: str) -> bool:
-    """Tests and examples use any name, so theirs count only for the texts beside them."""
-    return not is_aside(former) or posixpath.dirname(former) == posixpath.dirname(origin)
 
 
 def _recency(gone: Gone) -> float:

@@ -6,7 +6,7 @@ ever defined here. One pass over the main line's diffs says which few to ask abo
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -30,7 +30,7 @@ _DEFINES = rb"(?:[ \t]*(?:async )?(?:def|class) +%b|(?: {4}|\t)?%b(?: *: [^=\n]+
 _MAY_DEFINE = (
     r"^[[:space:]]*(async def|def|class) |^(    |[[:cntrl:]])?[A-Za-z_][A-Za-z0-9_]*(:.*)? = "
 )
-_PRESENT, _REMOVED, _ADDED = (re.compile(sign + _DEFINES) for sign in (b"", rb"\n-", rb"\n\+"))
+_DEFINITION = re.compile(_DEFINES)
 
 _Lost = list[tuple[bytes, list[str]]]
 """For each file, its path and the names that it lost."""
@@ -94,18 +94,17 @@ def _lost_in(batch: tuple[Repository, Sequence[Step]]) -> dict[str, bytes]:
     repository, steps = batch
     lost: dict[str, _Lost] = {step.after: [] for step in steps}
     for patch in python_patches(repository, steps):
-        if names := set(_names(_REMOVED, patch.lines)) - set(_names(_ADDED, patch.lines)):
+        if (names := _names(patch.removed)) and (names := names - _names(patch.added)):
             lost[patch.after].append((patch.path.encode("utf-8", "surrogateescape"), sorted(names)))
     return {_key(step): msgspec.msgpack.encode(lost[step.after]) for step in steps}
 
 
-def _names(pattern: re.Pattern[bytes], lines: bytes) -> Iterator[str]:
-    for defined, assigned in pattern.findall(lines):
-        yield (defined or assigned).decode(errors="replace")
+def _names(text: bytes) -> set[str]:
+    return set(filter(None, map(_name_on, text.splitlines())))
 
 
 def _name_on(line: bytes) -> str:
-    found = _PRESENT.match(line)
+    found = _DEFINITION.match(line)
     return (found[1] or found[2]).decode(errors="replace") if found else ""
 
 

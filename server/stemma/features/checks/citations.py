@@ -3,7 +3,7 @@
 import difflib
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from stemma.core.job import Job
 from stemma.decisions.history import History
@@ -14,7 +14,7 @@ from stemma.decisions.references.code import is_migration
 from stemma.decisions.references.comments import Comment, comments_in
 from stemma.features.checks.references import path_as_written, told
 from stemma.features.findings import Finding, Note, Rewording
-from stemma.features.records import catalog, is_record_path
+from stemma.features.records import catalog, code, is_record_path
 from stemma.features.snapshot import Snapshot
 from stemma.features.written import past_of
 from stemma.syntax.files import is_python
@@ -26,9 +26,17 @@ _ELSEWHERE_AFTER = re.compile(
 _OF_THE_PAST = re.compile(r"(?i)super[cs]ed|\b(?:old|former(?:ly)?|previously|was)\W+\0")
 
 
-def citation_findings(snapshot: Snapshot, path: str, job: Job) -> Iterator[Finding]:
-    if not is_python(path) or is_migration(path):
-        return
+def citation_findings(snapshot: Snapshot, paths: Sequence[str], job: Job) -> Iterator[Finding]:
+    paths = [path for path in paths if is_python(path) and not is_migration(path)]
+    # For one file, parsing it is quicker than the notes of all.
+    if len(paths) > 1:
+        paths = [path for path in paths if code(snapshot, job).notes[path].citations]
+    for path in paths:
+        job.checkpoint()
+        yield from _findings_in(snapshot, path, job)
+
+
+def _findings_in(snapshot: Snapshot, path: str, job: Job) -> Iterator[Finding]:
     records = catalog(snapshot, job)
     for comment in comments_in(snapshot.files.read(path)):
         cited = {c: records.resolve(c, path) for c in citations_in(comment.passage)}

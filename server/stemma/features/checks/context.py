@@ -4,56 +4,71 @@ from collections.abc import Iterator, Sequence
 
 from stemma.core.job import Job
 from stemma.core.text import counted, one_line
-from stemma.decisions.confidence import ADJUSTMENTS, UNEXPLAINED, WINDOW
+from stemma.decisions.confidence import SETBACKS, WINDOW, bug_fixes, lowest_after
 from stemma.decisions.history import History
+from stemma.decisions.lineage.archive import Archive
+from stemma.decisions.recency import changes_among
 from stemma.decisions.references.code import is_aside
 from stemma.decisions.staleness import Staleness, impact_of
-from stemma.decisions.versions import Lineage, Reason, Version
+from stemma.decisions.stories.telling import story_of
+from stemma.decisions.versions import Lineage, Version
 from stemma.features.checks.references import told
 from stemma.features.citations import place_of
 from stemma.features.confirmations import confidence, confirmations
-from stemma.features.contexts import Context, contexts_in
+from stemma.features.contexts import Context, contexts_in, functions_in
 from stemma.features.findings import Finding, Note
-from stemma.features.mutants.survivors import count_survivors
+from stemma.features.mutants.survivors import count_survivors, survivors_in
 from stemma.features.snapshot import Snapshot
-from stemma.features.staleness import measure, with_news
+from stemma.features.staleness import measure
 from stemma.features.written import recency
 from stemma.syntax.files import FileSet, is_python
-from stemma.syntax.outline import Symbol, outline
+from stemma.syntax.outline import Symbol
 from stemma.syntax.source import Span
 
 _CHANGES_NOTED = 5
 
 
 def stale_contexts(snapshot: Snapshot, paths: Sequence[str], job: Job) -> Iterator[Finding]:
-    paths = [path for path in paths if not (is_python(path) and is_aside(path))]
+    files = snapshot.files
+    paths = [path for path in paths if not (is_python(path) and is_aside(path, files))]
     contexts = (context for path in paths for context in contexts_in(snapshot, path, job))
-    for context, staleness in measure(snapshot, contexts, job).items():
-        if staleness.score >= snapshot.settings.check.staleness:
-            yield _stale(snapshot.files, context, staleness)
+    found = measure(snapshot, contexts, job, snapshot.settings.check.staleness)
+    return (_stale(files, context, staleness) for context, staleness in found.items())
 
 
 def low_confidences(snapshot: Snapshot, paths: Sequence[str], job: Job) -> Iterator[Finding]:
-    functions = {
-        Symbol(path, definition.qualname): definition.name_span
-        for path in paths
-        if is_python(path) and not is_aside(path)
-        for definition in outline(snapshot.files.read(path))
-        if definition.kind != "class"
-    }
-    if not functions or not isinstance(snapshot.history, History):
+    files, history = snapshot.files, snapshot.history
+    paths = [path for path in paths if is_python(path) and not is_aside(path, files)]
+    if not paths or not isinstance(history, History):
         return
-    suspects = set(functions)
-    if snapshot.settings.check.confidence <= UNEXPLAINED:
-        with snapshot.history.archive(job) as archive:
-            suspects = with_news(snapshot, archive, functions)
-        suspects |= {symbol for symbol in functions if count_survivors(snapshot, symbol)}
-    for symbol, lineage in snapshot.history.lineages(sorted(suspects), job).items():
+    suspects: list[Symbol] = []
+    with history.archive(job) as archive:
+        for done, path in enumerate(paths):
+            job.report("Reading recent history", done, len(paths))
+            mutated = {survivor.symbol for _, survivor in survivors_in(snapshot, path)}
+            functions = functions_in(files, path)
+            suspects += [f for f in functions if f in mutated or _may_be_low(snapshot, archive, f)]
+    for symbol, lineage in history.lineages(suspects, job).items():
         figure = confidence(snapshot, lineage, job)
         is_low = figure < snapshot.settings.check.confidence
         if is_low and not confirmations(snapshot, symbol, job, lineage):
             survivors, recent_from = count_survivors(snapshot, symbol), recency(snapshot, job).start
-            yield _low(lineage, functions[symbol], figure, recent_from, survivors)
+            yield _low(lineage, place_of(files, symbol).span, figure, recent_from, survivors)
+
+
+def _may_be_low(snapshot: Snapshot, archive: Archive, symbol: Symbol) -> bool:
+    """From recent commits alone, which is many times quicker than a lineage."""
+    recent, threshold = recency(snapshot, archive.job), snapshot.settings.check.confidence
+    edits = recent.edits(archive, symbol)
+    if recent.is_stated(edits):
+        return True
+    if lowest_after(len(edits)) >= threshold:
+        return False
+    commits = {edit: archive.log.commit(edit.commit_id) for edit in edits}
+    edits = [
+        e for e in edits if story_of(archive, commits[e], None, symbol.name).reason in SETBACKS
+    ]
+    return lowest_after(len(list(changes_among(archive, edits)))) < threshold
 
 
 def _stale(files: FileSet, context: Context, staleness: Staleness) -> Finding:
@@ -78,7 +93,7 @@ def _stale(files: FileSet, context: Context, staleness: Staleness) -> Finding:
 
 
 def _explained(context: Context, staleness: Staleness) -> str:
-    name, (own, neighbour, mismatches) = context.symbol.qualname, staleness
+    name, (own, neighbour, mismatches, _) = context.symbol.qualname, staleness
     text = context.record.id if context.record else "its docstring"
     since = f"since {text} was written (staleness {staleness.score:g})"
     if not own and neighbour:
@@ -96,10 +111,7 @@ def _explained(context: Context, staleness: Staleness) -> str:
 def _low(lineage: Lineage, span: Span, figure: float, recent_from: int, survivors: int) -> Finding:
     symbol, last = lineage.symbol, lineage.decisions[:WINDOW]
     stated = [version for version in last if version.story.confidence is not None][:1]
-    lowering = [
-        v for v in last if ADJUSTMENTS.get(v.reason, 0) < 0 and v.commit.time >= recent_from
-    ]
-    bugs = [version for version in lowering if version.reason == Reason.BUG_DISCOVERY]
+    bugs = bug_fixes(last, recent_from)
     if stated:
         why = f"{told(stated[0].commit)} says so"
     elif bugs:
@@ -116,7 +128,7 @@ def _low(lineage: Lineage, span: Span, figure: float, recent_from: int, survivor
         span=span,
         severity="hint",
         message=f"Confidence in `{symbol.qualname}` is {figure:g}: {why}.",
-        notes=tuple(Note(symbol.path, span, _change(version)) for version in [*stated, *lowering]),
+        notes=tuple(Note(symbol.path, span, _change(version)) for version in stated or bugs),
         subject=symbol.qualname,
         cause=last[0].commit.id if last else None,
     )

@@ -3,16 +3,14 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from urllib.parse import quote
 
 from stemma.core.job import Job
 from stemma.core.text import one_line
 from stemma.decisions.history import History
 from stemma.decisions.references.code import Code, is_migration
-from stemma.decisions.references.comments import comments_in
 from stemma.decisions.references.gone import Departures, Gone
-from stemma.decisions.references.mentions import Mention, mentions_in
+from stemma.decisions.references.mentions import Mention
 from stemma.decisions.references.past import Past
 from stemma.features.citations import place_of
 from stemma.features.findings import Finding, Note, Rewording
@@ -71,13 +69,8 @@ def _departures(snapshot: Snapshot, job: Job) -> Departures:
 
 def _texts(snapshot: Snapshot, path: str, job: Job) -> Sequence[Sequence[Mention]]:
     if is_python(path):
-        return () if is_migration(path) else _mentions_by_comment(snapshot.files.read(path))
+        return () if is_migration(path) else code(snapshot, job).notes[path].claims
     return [record.mentions for record in catalog(snapshot, job).in_file(path) if record.is_live]
-
-
-@lru_cache(maxsize=16)
-def _mentions_by_comment(source: Source) -> list[list[Mention]]:
-    return [mentions_in(c.passage) for c in comments_in(source) if not c.is_disabled_code]
 
 
 def _predates(
