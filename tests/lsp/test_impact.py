@@ -16,6 +16,12 @@ async def test_the_action_is_on_a_definition_and_shows_a_page_of_links(project, 
     assert f"[`test_tax.py::test_rate`](<{project.uri('test_tax.py')}#L2>)" in page
 
 
+async def test_on_a_call_it_is_about_the_callee(project, editor):
+    project.write(SHOP)
+    impact = await editor.execute("stemma.impact", "test_tax.py", "rate()\n")
+    assert impact["targets"] == ["tax.py::rate"]
+
+
 async def test_the_queries_see_unsaved_text(project, editor):
     await editor.open("tax.py", project.write(SHOP).read("tax.py") + "def total(): rate()\n")
     impact = await editor.execute("stemma.impact", "tax.py", "return")

@@ -23,18 +23,22 @@ class Condensation(NamedTuple):
 
 def condense(size: int, arcs: Sequence[Arc]) -> Condensation:
     tails, heads = np.array(arcs, dtype=np.int32).reshape(-1, 2).T
-    count, labels = connected_components(_matrix(size, tails, heads), connection="strong")
-    crosses = labels[tails] != labels[heads]
-    between = _matrix(count, labels[tails[crosses]], labels[heads[crosses]])
-    starts, ends = between.indptr.tolist(), between.indices.tolist()
-    after = {label: ends[starts[label] : starts[label + 1]] for label in range(count)}
+    matrix = csr_array((np.ones(len(tails)), (tails, heads)), shape=(size, size))
+    count, found = connected_components(matrix, connection="strong")
+    labels = found.tolist()
+    after: dict[int, set[int]] = {label: set() for label in range(count)}
+    for tail, head in arcs:
+        if labels[tail] != labels[head]:
+            after[labels[tail]].add(labels[head])
     order = list(TopologicalSorter(after).static_order())
     number = {label: place for place, label in enumerate(order)}
     return Condensation(
-        [number[label] for label in labels.tolist()],
-        [tuple(number[successor] for successor in after[label]) for label in order],
+        [number[label] for label in labels],
+        [tuple(sorted(number[successor] for successor in after[label])) for label in order],
     )
 
 
-def _matrix(size: int, tails: np.ndarray, heads: np.ndarray) -> csr_array:
-    return csr_array((np.ones(len(tails)), (tails, heads)), shape=(size, size))
+def components_of(nodes: Sequence[int], arcs: Sequence[Arc]) -> Condensation:
+    """As `condense`, for nodes with any numbers. `component` is in their order."""
+    index = {node: place for place, node in enumerate(nodes)}
+    return condense(len(nodes), [(index[tail], index[head]) for tail, head in arcs])

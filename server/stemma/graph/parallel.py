@@ -55,7 +55,7 @@ def run_pass(
     size = sum(sizes.values())
     if size < _FACT_BYTES_WORTH_PROCESSES or workers.count == 1:
         world = World(records, layout, answers)
-        with _collection_paused(size > _FACT_BYTES_WORTH_PROCESSES):
+        with collection_paused(size > _FACT_BYTES_WORTH_PROCESSES):
             yield from ((path, attempt(work, world, path)) for path in paths)
         return
     # Each worker reads the records once, and keeps what it has inferred for its next batch.
@@ -72,13 +72,13 @@ def _extract(source: Source, known_digest: str) -> Extract | None:
 
 def _extract_batch(task: tuple[Path, Mapping[str, str]]) -> list[Extract | None]:
     root, digests = task
-    with _collection_paused(True):
+    with collection_paused():
         return [_extract(read_source(root / path), digest) for path, digest in digests.items()]
 
 
 def _run_batch(task: tuple[Pass, Path, Sequence[str]]) -> list[Outcome]:
     work, file, paths = task
-    with _collection_paused(True):
+    with collection_paused():
         world, answers = _world_in(file)
         outcomes = [attempt(work, world, path) for path in paths]
         if len(answers) > _MOST_ANSWERS:
@@ -95,7 +95,7 @@ def _world_in(file: Path) -> tuple[World, Answers]:
 
 
 @contextmanager
-def _collection_paused(is_worth_it: bool) -> Iterator[None]:
+def collection_paused(is_worth_it: bool = True) -> Iterator[None]:
     """Millions of objects and no cycles: the collector would take a third of the time."""
     if not (is_worth_it and gc.isenabled()):
         yield

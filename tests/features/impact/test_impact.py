@@ -56,6 +56,14 @@ def test_records_commits_and_undone_changes_are_at_stake(project):
         assert '"Our auditor did not allow it."' in project.stemma("impact", *args).stdout
 
 
+def test_fixes_and_recent_commits_are_most_at_stake(project):
+    essay = "Open the shop\n\nWe sell for two reasons, because it pays and since it is fun."
+    for rate, message in enumerate([essay, "Fix a crash in the rate", "Up", "Down", "Up again"]):
+        project.commit(message, f"#- tax.py\ndef rate():\n    return {rate}\n")
+    summaries = [d["summary"] for d in project.stemma_json("impact", "rate")["decisions"]]
+    assert summaries == ["Fix a crash in the rate", "Up again", "Down"]
+
+
 def test_path_shows_each_call_with_its_line(project):
     assert project.write(SHOP).stemma("path", "checkout", "tax.py").stdout.splitlines() == [
         "cart.py::checkout",

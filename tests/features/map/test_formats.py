@@ -26,10 +26,11 @@ def test_json_tells_calling_from_reaching(shop):
     assert {symbol["staleness"] for symbol in found["symbols"]} == {None}
 
 
-def test_tests_are_on_the_map_only_if_asked_for(shop):
+def test_code_beside_the_product_is_on_the_map_only_if_it_is_named(shop):
+    shop.write("#- noxfile.py\ndef lint(): ...\n#- examples/demo.py\ndef main(): ...\n")
     sizes = [
         shop.stemma_json("map", *args)["tree"]["size"]
-        for args in ([], ["--tests"], ["tests"], ["shop/tax.py"], ["."])
+        for args in ([], ["shop", "tests"], ["tests"], ["shop/tax.py"], ["."])
     ]
     assert sizes == [24, 25, 1, 8, 24]
 

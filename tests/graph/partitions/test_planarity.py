@@ -3,6 +3,7 @@ from itertools import combinations, product
 
 import networkx as nx
 
+from stemma.graph.condensation import components_of
 from stemma.graph.partitions.planarity import find_tangle, kameda_labels
 
 
@@ -18,6 +19,21 @@ def test_five_that_all_call_each_other_are_a_tangle_until_one_call_goes():
     assert find_tangle(arcs[1:]) is None
 
 
+def test_a_tangle_is_found_exactly_where_networkx_finds_one_and_needs_each_of_its_calls():
+    chance, tangles = random.Random(0), 0
+    for _ in range(40):
+        arcs = chance.sample(list(product(range(10), repeat=2)), chance.randint(15, 30))
+        tangle = find_tangle(arcs)
+        assert (tangle is None) == nx.is_planar(nx.Graph(arcs))
+        if tangle:
+            tangles += 1
+            graph = nx.Graph(tangle.arcs)
+            assert not nx.is_planar(graph)
+            assert nx.is_planar(nx.restricted_view(graph, [], [chance.choice(tangle.arcs)]))
+            assert len(tangle.corners) == {"K5": 5, "K3,3": 6}[tangle.kind]
+    assert 5 < tangles < 35
+
+
 def test_labels_agree_with_plain_search():
     qualified = 0
     for seed in range(200):
@@ -25,7 +41,7 @@ def test_labels_agree_with_plain_search():
         nodes = chance.sample(range(100), chance.randint(1, 14))
         count = chance.randint(0, 2 * len(nodes))
         arcs = [(chance.choice(nodes), chance.choice(nodes)) for _ in range(count)]
-        if (labels := kameda_labels(nodes, arcs)) is None:
+        if (labels := kameda_labels(nodes, components_of(nodes, arcs))) is None:
             continue
         qualified += 1
         graph = nx.DiGraph(arcs)
@@ -41,4 +57,4 @@ def test_labels_agree_with_plain_search():
 def test_a_planar_graph_has_no_labels_if_its_entries_and_exits_must_alternate():
     crown = [(0, 3), (0, 4), (1, 4), (1, 5), (2, 5), (2, 3)]
     assert find_tangle(crown) is None
-    assert kameda_labels(range(6), crown) is None
+    assert kameda_labels(range(6), components_of(range(6), crown)) is None

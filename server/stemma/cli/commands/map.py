@@ -23,8 +23,6 @@ _SUFFIXES = {".json": "json", ".dot": "dot", ".gv": "dot", ".mmd": "mermaid", ".
 @click.option("--format", "form", type=click.Choice(_FORMATS), help="Text, or as FILE ends.")
 @click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Write here.")
 @click.option("--part", metavar="ID", default="", help="Show the inside of this part, as in 2.1.")
-@click.option("--depth", type=click.IntRange(min=1), default=1, help="Levels of parts to draw.")
-@click.option("--tests", is_flag=True, help="Put the tests on the map too.")
 @click.option("--no-history", is_flag=True, help="Leave out staleness, which can take long.")
 @json_option
 def command(
@@ -32,13 +30,12 @@ def command(
     form: str | None,
     output: Path | None,
     part: str,
-    depth: int,
-    tests: bool,
     no_history: bool,
     as_json: bool,
 ) -> None:
     """Split the code into parts by its calls, and show how they depend on each other.
 
+    Tests, examples and other code beside the product are left out, unless you name them.
     With `--output map.html` you get a page to explore, which works offline.
     """
     if as_json and form not in (None, "json"):
@@ -46,13 +43,13 @@ def command(
     form = "json" if as_json else form or _SUFFIXES.get(output.suffix.lower() if output else "")
     with open_session() as (snapshot, job):
         within = [workspace_path(snapshot.files, path, Path.cwd()) for path in paths]
-        code = map_of(snapshot, job, within, tests)
+        code = map_of(snapshot, job, within)
         top = code.part(part)
         if form in ("json", "html"):
             data = map_json(code, top, None if no_history else staleness_of(snapshot, code, job))
             text = html_page(data, snapshot.settings) if form == "html" else json.dumps(data)
         else:
-            text = {"dot": dot, "mermaid": mermaid}.get(form or "", text_tree)(code, top, depth)
+            text = {"dot": dot, "mermaid": mermaid}.get(form or "", text_tree)(code, top)
     if output:
         output.parent.mkdir(parents=True, exist_ok=True)
         output.write_bytes(f"{text}\n".encode(errors="replace"))  # It may be a pipe or a device.

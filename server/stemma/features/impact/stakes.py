@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from stemma.core.job import Job
 from stemma.decisions.records.model import Record
-from stemma.decisions.versions import Lineage, Revert, Version
+from stemma.decisions.versions import Lineage, Reason, Revert, Version
 from stemma.features.records import linked_records
 from stemma.features.snapshot import Snapshot
 from stemma.syntax.outline import Symbol
 
 _COMMITS_PER_SYMBOL = 3
+_FIXES = (Reason.BUG_DISCOVERY, Reason.SECURITY_REVIEW, Reason.PERFORMANCE_INSIGHT)
 
 
 class Stakes(NamedTuple):
@@ -18,7 +19,7 @@ class Stakes(NamedTuple):
 
     records: dict[Record, Symbol]
     commits: list[tuple[Version, Symbol]]
-    """The weightiest first."""
+    """Fixes first, and the newest first."""
     undone: list[tuple[Revert, Symbol]]
 
 
@@ -37,12 +38,17 @@ def stakes_of(
     for symbol, lineage in sorted(lineages.items()):
         for revert in lineage.reverts:
             undone.setdefault(revert.tried.commit.id, (revert, symbol))
-        for version in _weightiest(lineage.decisions):
+        for version in _most_at_stake(lineage.decisions):
             commits.setdefault(version.commit.id, (version, symbol))
-    by_weight = sorted(commits.values(), key=lambda pair: -pair[0].weight)
-    return Stakes(records, by_weight, list(undone.values()))
+    ranked = sorted(commits.values(), key=lambda pair: _stake(pair[0]), reverse=True)
+    return Stakes(records, ranked, list(undone.values()))
 
 
-def _weightiest(decisions: Collection[Version]) -> list[Version]:
+def _most_at_stake(decisions: Collection[Version]) -> list[Version]:
     standing = (version for version in decisions if not (version.reverts or version.reverted_by))
-    return sorted(standing, key=lambda version: -version.weight)[:_COMMITS_PER_SYMBOL]
+    return sorted(standing, key=_stake, reverse=True)[:_COMMITS_PER_SYMBOL]
+
+
+def _stake(version: Version) -> tuple[bool, str]:
+    """A fix is what a change must not undo. Of old commits, little is left to undo."""
+    return version.reason in _FIXES, version.commit.date

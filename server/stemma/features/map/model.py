@@ -1,5 +1,6 @@
 """The map: the workspace's code as a tree of named parts."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,13 +8,17 @@ from typing import NamedTuple
 from stemma.core.errors import StemmaError
 from stemma.core.globs import is_under
 from stemma.core.job import Job
+from stemma.decisions.references.code import is_aside
 from stemma.features.snapshot import Snapshot
 from stemma.graph.model import CallGraph
+from stemma.graph.parallel import collection_paused
 from stemma.graph.partitions.parts import Part, partition
 from stemma.graph.partitions.ties import Call
-from stemma.syntax.conventions import paths_of_tests
+from stemma.syntax.conventions import is_test_code
 from stemma.syntax.files import FileSet
 from stemma.syntax.outline import Kind, Symbol
+
+_TOOL = re.compile(r"^(?:setup|versioneer)\.py$|(?:^|/)(?:nox|fab|tox)file\.py$")
 
 
 class Place(NamedTuple):
@@ -36,30 +41,34 @@ class Map:
             return found
         raise StemmaError(
             f"The map has no part {part_id}.",
-            fix="Give a number such as 2.1, from `stemma map` with the same paths and options.",
+            fix="Give a number such as 2.1, from `stemma map` with the same paths.",
         )
 
 
-def map_of(snapshot: Snapshot, job: Job, within: Sequence[str] = (), tests: bool = False) -> Map:
-    """The map of some files and folders, or of all. Without `tests`, of the product alone."""
-    graph, paths = snapshot.graph(job), _paths(snapshot.files, within, tests)
+def map_of(snapshot: Snapshot, job: Job, within: Sequence[str] = ()) -> Map:
+    """The map of some files and folders, or of all."""
+    graph = snapshot.graph(job)
+    paths = {path for place in within or [""] for path in _paths(snapshot.files, place)}
     job.report("Finding the parts")
-    places = sorted(_places(graph, paths), key=lambda place: place.symbol)
+    with collection_paused():
+        places = sorted(_places(graph, paths), key=lambda place: place.symbol)
+        symbols = [place.symbol for place in places]
+        calls = _calls(graph, {symbol: number for number, symbol in enumerate(symbols)}, job)
     if not places:
         raise StemmaError(
             f"There is no function or class in {', '.join(within) or snapshot.root}.",
             fix="Run Stemma in a Python project, or give a folder that holds Python code.",
         )
-    symbols = [place.symbol for place in places]
-    calls = _calls(graph, {symbol: number for number, symbol in enumerate(symbols)}, job)
     name = ", ".join(filter(None, within)) or snapshot.root.name
     return Map(places, calls, partition(name, symbols, calls, job))
 
 
-def _paths(files: FileSet, within: Sequence[str], tests: bool) -> set[str]:
-    paths = {p for p in files.python_paths if any(is_under(p, place) for place in within or [""])}
-    # Whoever names a folder of tests wants to see them.
-    return paths if tests else paths - paths_of_tests(files) or paths
+def _paths(files: FileSet, place: str) -> list[str]:
+    """The product's files in a place. Whoever names a folder of tests or examples wants those."""
+    paths = [path for path in files.python_paths if is_under(path, place)]
+    return [
+        p for p in paths if not (is_test_code(p, files) or is_aside(p) or _TOOL.search(p))
+    ] or paths
 
 
 def _places(graph: CallGraph, paths: set[str]) -> Iterable[Place]:

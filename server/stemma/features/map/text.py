@@ -8,13 +8,15 @@ from stemma.graph.partitions.parts import Part
 
 _MOST_CALLED = 3
 _NAME_WIDTH = 64
+_MOST_ROWS = 40
 
 
-def text_tree(code: Map, top: Part, depth: int) -> str:
-    """`depth` levels of parts below `top`, or its symbols if it has no parts."""
+def text_tree(code: Map, top: Part) -> str:
+    """The parts of `top`, and theirs if they fit on a screen. Without parts, its symbols."""
     title = f"{top.id} {top.name}: {counted(len(top.members), 'definition')}".lstrip()
     if not top.parts:
         return "\n".join([title, *_symbols(code, top), *_knots(code, top)])
+    depth = 2 if sum(1 + len(part.parts) for part in top.parts) <= _MOST_ROWS else 1
     rows = [("", "size", "calls most"), *_rows(top, depth, "")]
     width = max(len(name) for name, _, _ in rows)
     lines = [f"{name:{width}}  {size:>5}  {notes}".rstrip() for name, size, notes in rows]

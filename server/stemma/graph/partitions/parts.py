@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from threadpoolctl import threadpool_limits
 
 from stemma.core.job import Job
-from stemma.graph.condensation import Arc, condense
+from stemma.graph.condensation import Arc, Condensation, components_of
 from stemma.graph.partitions.flow import Address, Flow
 from stemma.graph.partitions.names import Namer
 from stemma.graph.partitions.planarity import Label, Tangle, find_tangle, kameda_labels
@@ -75,6 +75,7 @@ class _Describer:
         is_tested = is_small and all(part.is_planar for part in parts)
         tangle = find_tangle(arcs) if is_tested else None
         is_planar = (is_tested and not tangle) if is_small else None
+        condensed = None if parts else components_of(group.members, arcs)
         return Part(
             id=_id(address),
             name=name,
@@ -82,10 +83,10 @@ class _Describer:
             parts=parts,
             calls={_id(other): calls[other] for other in sorted(calls)},
             reaches=[_id(s) for s in siblings if s != address and self.flow.reaches(address, s)],
-            cycles=[] if parts else _cycles(group.members, arcs),
+            cycles=_cycles(group.members, condensed) if condensed else [],
             is_planar=is_planar,
             tangle=tangle,
-            labels=kameda_labels(group.members, arcs) if is_planar and not parts else None,
+            labels=kameda_labels(group.members, condensed) if is_planar and condensed else None,
         )
 
     def _parts(self, group: Group, address: Address, arcs: Sequence[Arc]) -> list[Part]:
@@ -108,9 +109,7 @@ class _Describer:
         ]
 
 
-def _cycles(members: Sequence[int], arcs: Sequence[Arc]) -> list[list[int]]:
-    index = {member: place for place, member in enumerate(members)}
-    condensation = condense(len(members), [(index[a], index[b]) for a, b in arcs])
+def _cycles(members: Sequence[int], condensation: Condensation) -> list[list[int]]:
     components: dict[int, list[int]] = defaultdict(list)
     for member, component in zip(members, condensation.component, strict=True):
         components[component].append(member)

@@ -1,14 +1,14 @@
 """Whether a small part can be drawn without crossings, and what follows from either answer."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 import networkx as nx
 
-from stemma.graph.condensation import Arc, condense
+from stemma.graph.condensation import Arc, Condensation
 
 _SOURCE, _SINK = -1, -2
-_FEWEST_EDGES_IN_A_TANGLE = 9
 
 
 class Tangle(NamedTuple):
@@ -25,26 +25,48 @@ Label = tuple[int, int]
 
 def find_tangle(arcs: Sequence[Arc]) -> Tangle | None:
     """None if the graph is planar."""
-    if len(arcs) < _FEWEST_EDGES_IN_A_TANGLE:
+    edges = sorted({(min(arc), max(arc)) for arc in arcs if arc[0] != arc[1]})
+    if _is_planar(edges):
         return None
-    # What hangs on by one edge is in no tangle, and each edge costs a planarity test.
-    core = nx.k_core(nx.Graph(arc for arc in arcs if arc[0] != arc[1]), 2)
-    is_planar, subgraph = nx.check_planarity(core, counterexample=True)
-    if is_planar:
-        return None
-    corners = tuple(sorted(node for node, degree in subgraph.degree if degree > 2))
-    inside = tuple(arc for arc in arcs if subgraph.has_edge(*arc))
+    # What is left when no edge can go is a Kuratowski subgraph. Whole nodes go in fewer tests.
+    for node, _ in reversed(_degrees(edges).most_common()):
+        if not _is_planar(fewer := [edge for edge in edges if node not in edge]):
+            edges = fewer
+    for edge in edges:
+        if not _is_planar(fewer := [other for other in edges if other != edge]):
+            edges = fewer
+    corners = tuple(sorted(node for node, degree in _degrees(edges).items() if degree > 2))
+    inside = tuple(arc for arc in arcs if (min(arc), max(arc)) in edges)
     return Tangle("K5" if len(corners) == 5 else "K3,3", corners, inside)
 
 
-def kameda_labels(nodes: Sequence[int], arcs: Sequence[Arc]) -> dict[int, Label] | None:
+def _is_planar(edges: Iterable[Arc]) -> bool:
+    """Nodes with up to two neighbours make no difference, and little is left without them."""
+    around: dict[int, set[int]] = defaultdict(set)
+    for one, other in edges:
+        around[one].add(other)
+        around[other].add(one)
+    waiting = list(around)
+    while waiting:
+        if (node := waiting.pop()) in around and len(around[node]) <= 2:
+            neighbours = around.pop(node)
+            for neighbour in neighbours:
+                around[neighbour] = (around[neighbour] | neighbours) - {node, neighbour}
+            waiting += neighbours
+    return len(around) < 5 or bool(nx.is_planar(nx.from_dict_of_lists(around)))
+
+
+def _degrees(edges: Iterable[Arc]) -> Counter[int]:
+    return Counter(node for edge in edges for node in edge)
+
+
+def kameda_labels(nodes: Sequence[int], condensation: Condensation) -> dict[int, Label] | None:
     """Two numbers a node, such that it reaches those whose numbers are both no smaller.
 
     None unless the graph, with its cycles condensed, can be drawn without crossings so that
     all entries and exits lie on the outside, the entries together and the exits together.
     """
-    index = {node: place for place, node in enumerate(nodes)}
-    component, successors = condense(len(nodes), [(index[a], index[b]) for a, b in arcs])
+    component, successors = condensation
     after: dict[int, Sequence[int]] = {c: ends or (_SINK,) for c, ends in enumerate(successors)}
     entries = sorted(after.keys() - {end for ends in successors for end in ends})
     after |= {_SOURCE: [*entries, _SINK], _SINK: ()}

@@ -60,13 +60,13 @@ class Ties:
 
     def __init__(self, symbols: Sequence[Symbol], calls: Sequence[Call]) -> None:
         size = len(symbols)
-        table = np.array(calls, dtype=float).reshape(-1, 3)
+        table = np.array(sorted(calls), dtype=float).reshape(-1, 3)
         (callers, callees), confidence = table[:, :2].T.astype(np.int32), table[:, 2]
         fan_in = np.bincount(callees, confidence, size).clip(min=1)
         fan_out = np.bincount(callers, confidence, size).clip(min=1)
         weight = 2 * confidence**2 / (fan_in[callees] ** 0.75 * fan_out[callers] ** 0.25)
         self._weight, self._is_sure = weight, confidence >= SURE
-        self._callers, self._callees, self._size = callers, callees, size
+        self._callees, self._first_call = callees, np.searchsorted(callers, np.arange(size + 1))
         self._number_scopes([scopes_of(symbol) for symbol in symbols])
 
     def web(self, members: np.ndarray, out_of: int) -> Web:
@@ -113,12 +113,14 @@ class Ties:
         return np.where(is_small.any(axis=1), outermost, -1 - rows)
 
     def _among(self, members: np.ndarray) -> _Calls:
-        is_member = np.zeros(self._size, bool)
-        is_member[members] = True
-        kept = np.flatnonzero(is_member.take(self._callers))
-        kept = kept[is_member[self._callees[kept]]]
-        callers, callees = np.searchsorted(members, [self._callers[kept], self._callees[kept]])
-        return _Calls(callers, callees, self._weight[kept], self._is_sure[kept])
+        starts = self._first_call[members]
+        counts = self._first_call[members + 1] - starts
+        callers = np.repeat(np.arange(len(members)), counts)
+        calls = np.arange(len(callers)) + (starts - counts.cumsum() + counts)[callers]
+        callees = np.searchsorted(members, self._callees[calls]).clip(max=len(members) - 1)
+        kept = members[callees] == self._callees[calls]
+        calls = calls[kept]
+        return _Calls(callers[kept], callees[kept], self._weight[calls], self._is_sure[calls])
 
     def _number_scopes(self, chains: list[list[Scope]]) -> None:
         # A symbol is at home in the innermost scope that holds more than itself.

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from stemma.core.job import Job
+from stemma.features.calls import definitions_meant
 from stemma.features.findings import Finding
 from stemma.features.targets import find_target
 from stemma.lsp.document import Document
@@ -50,7 +51,10 @@ def query(call: Call, job: Job) -> dict[str, Any]:
 
 
 def _target(call: Call, job: Job) -> Symbol:
+    """What is called or defined at the cursor, or else the file."""
     document = call.document
-    if is_python(document.path) and (symbol := document.symbol_at(call.position)).qualname:
-        return symbol
+    if is_python(document.path):
+        for symbol, _ in definitions_meant(document.snapshot, document.path, call.position, job):
+            if symbol.qualname:
+                return symbol
     return find_target(document.snapshot, f"./{document.path}::", job)

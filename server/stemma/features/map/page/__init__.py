@@ -25,10 +25,13 @@ _SCRIPTS = (
 )
 
 
-def html_page(data: Mapping[str, Any], settings: Settings, root: str | None = None) -> str:
+def html_page(
+    data: Mapping[str, Any], settings: Settings, root: str | None = None, is_measuring: bool = False
+) -> str:
     """`data` is the map's JSON. With `root`, a URI, a page in an editor can open the code."""
     style, script = _read("style.css"), "\n".join(map(_read, _SCRIPTS))
-    facts = {**data, "root": root, "stale_from": settings.check.staleness, "sure_from": SURE}
+    limits = {"stale_from": settings.check.staleness, "sure_from": SURE}
+    facts = {**data, **limits, "root": root, "is_measuring": is_measuring}
     return Template(_read("page.html")).substitute(
         title=html.escape(one_line(data["tree"]["name"])),
         policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}",

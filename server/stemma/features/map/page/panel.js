@@ -83,8 +83,12 @@ function section(title, items, row) {
 function legend(part) {
   const key = (className, mark, text) => element("span", className, element("i", mark), text);
   const states = Object.entries(STATES).map(([state, text]) => key(state, "dot", text));
+  const note = data.is_measuring
+    ? "Staleness is still being measured; open the map again later."
+    : !hasHistory && "Staleness was not measured.";
   return [
-    ...(hasHistory ? states : [element("span", "", "Staleness was not measured.")]),
+    ...(hasHistory ? states : []),
+    note && element("span", "", note),
     key("", "line", part.isLeaf ? "calls" : "strongest calls; point at a part for all"),
     part.isLeaf && key("", "line unsure", "may call"),
     part.isLeaf && part.tangle && key("", "line tangled", "tangle"),
