@@ -30,9 +30,9 @@ class Staleness(NamedTuple):
 
     @property
     def score(self) -> float:
-        own = min(sum(map(impact_of, self.own)), self.ceiling) * (
-            MISMATCH if self.mismatches else 1
-        )
+        own = min(sum(map(impact_of, self.own)), self.ceiling)
+        if self.mismatches:  # Then readers can see the change, however local it was.
+            own = max(own, SCOPES["module"]) * MISMATCH
         return round(own + (impact_of(self.neighbour) * PER_HOP if self.neighbour else 0), 2)
 
 
