@@ -53,7 +53,8 @@ def _is_planar(edges: Iterable[Arc]) -> bool:
             for neighbour in neighbours:
                 around[neighbour] = (around[neighbour] | neighbours) - {node, neighbour}
             waiting += neighbours
-    return len(around) < 5 or bool(nx.is_planar(nx.from_dict_of_lists(around)))
+    left = [(one, other) for one in around for other in around[one] if one < other]
+    return len(around) < 5 or bool(nx.is_planar(nx.Graph(left)))
 
 
 def _degrees(edges: Iterable[Arc]) -> Counter[int]:
