@@ -14,7 +14,6 @@ from stemma.graph.model import CallGraph
 from stemma.graph.parallel import collection_paused
 from stemma.graph.partitions.parts import Part, partition
 from stemma.graph.partitions.ties import Call
-from stemma.syntax.conventions import is_test_code
 from stemma.syntax.files import FileSet
 from stemma.syntax.outline import Kind, Symbol
 
@@ -66,9 +65,7 @@ def map_of(snapshot: Snapshot, job: Job, within: Sequence[str] = ()) -> Map:
 def _paths(files: FileSet, place: str) -> list[str]:
     """The product's files in a place. Whoever names a folder of tests or examples wants those."""
     paths = [path for path in files.python_paths if is_under(path, place)]
-    return [
-        p for p in paths if not (is_test_code(p, files) or is_aside(p) or _TOOL.search(p))
-    ] or paths
+    return [p for p in paths if not (is_aside(p, files) or _TOOL.search(p))] or paths
 
 
 def _places(graph: CallGraph, paths: set[str]) -> Iterable[Place]:
