@@ -13,11 +13,11 @@ from collections import Counter
 from pathlib import Path
 
 from stemma.core.job import Job
-from stemma.features.impact.selection import tests_reaching
 from stemma.features.running import sandbox_for
+from stemma.features.verify.examples import seen_in_tests
 from stemma.syntax.conventions import paths_of_tests
 from stemma.syntax.outline import Symbol
-from stemma.verify.differential import CannotRun, Versions, calls_in_tests
+from stemma.verify.differential import CannotRun, Versions
 from stemma.verify.provers import HYPOTHESIS, Equivalent, prove
 from stemma.verify.trust import Trust
 from stemma.workspace.workspace import Workspace
@@ -36,7 +36,6 @@ def main():
     parser.add_argument("--count", type=int, default=30)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--seconds", type=float, default=10)
-    parser.add_argument("--without-tests", action="store_true", help="Ignore what tests pass in.")
     options = parser.parse_args()
     workspace = Workspace(options.root.resolve())
     workspace.refresh()
@@ -50,9 +49,7 @@ def measure(snapshot, options):
     dice, job, tally = random.Random(options.seed), Job(), Counter()
     sandbox = sandbox_for(snapshot, Trust(snapshot.root), options.python)
     for symbol, tree, node in dice.sample(list(functions(snapshot.files)), options.count):
-        tests = [test.id for test in tests_reaching(snapshot, [symbol], job)[:40]]
-        is_watched = tests and not options.without_tests
-        seen = calls_in_tests(sandbox, [symbol], tests, job, options.seconds) if is_watched else {}
+        seen = seen_in_tests(snapshot, sandbox, [symbol], options.seconds, job)
         same = ast.unparse(tree).encode()
         swap(site := dice.choice(sites(node)))
         overlays = {"old": {}, "same": {symbol.path: same}}

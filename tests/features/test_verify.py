@@ -47,7 +47,7 @@ def test_a_change_in_another_file_is_refuted_and_becomes_a_failing_test(project)
     result = project.stemma("verify", "ships_free", "--trust", "--add-test")
     assert result.exit_code == 1
     assert result.stdout.splitlines()[:5] == [
-        "Refuted: ships_free behaves as in HEAD",
+        "Refuted: ships_free does not behave as in HEAD",
         "  Hypothesis found an input, and running it bore that out:",
         "    ships_free(50)",
         "  in HEAD it returns True",
@@ -82,7 +82,7 @@ def test_a_module_that_does_not_import_is_unknown_even_without_git(project):
     project.write("#- shop.py\nimport absent\ndef f(n: int):\n    n += 1\n    assert n\n")
     result = project.stemma("verify", "f", "--trust")
     assert result.exit_code == 1
-    assert "Unknown: f keeps its assertions" in result.stdout
+    assert "Unknown whether f keeps its assertions" in result.stdout
     assert "No module named 'absent'" in result.stdout
 
 
@@ -159,4 +159,30 @@ def test_a_proof_does_not_stand_against_what_another_module_does(project, monkey
     assert checked(project, monkeypatch, text, ["TOP", 1], [5, 2])[0] == {
         "top": ("refuted", "top(0)"),
         "rate": ("refuted", "rate()"),
+    }
+
+
+def test_what_only_a_test_can_call_is_compared_in_the_test(project, monkeypatch):
+    text = """
+        #- shop.py
+        import re, time
+        def doubled(match: re.Match):
+            if not match[0]:
+                raise ValueError
+            return {0}, time.time_ns()
+        def adder(match: re.Match):
+            def add(n):
+                return n + {1}
+            return add
+        #- test_shop.py
+        import re, pytest, shop
+        def test_all():
+            shop.doubled(re.match("a", "a"))
+            pytest.raises(ValueError, shop.doubled, re.match("", ""))
+            shop.adder(None)(1)
+    """
+    found, _ = checked(project, monkeypatch, text, ["match[0] * 2", 1], ["2 * match[0]", 2])
+    assert found == {
+        "doubled": ("tested", "on 2 calls in 1 test"),
+        "adder": ("refuted", "call 2 of add in test_shop.py::test_all"),
     }

@@ -88,3 +88,10 @@ def test_survivors_lower_the_confidence_until_the_function_changes(project, shop
     assert "mutants of it" in project.stemma("check").stdout
     project.write("#- src/shop.py\n" + project.read("src/shop.py").replace("n + 1", "1 + n"))
     assert confidence() == before
+
+
+def test_a_report_of_other_files_leaves_the_survivors(project, shop):
+    project.commit("Start")
+    for report in ("cosmic-ray", "stryker/mutation.json"):
+        project.stemma("mutants", str(shop / report))
+    assert "mutants of it" in project.stemma("check").stdout

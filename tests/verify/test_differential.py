@@ -129,8 +129,12 @@ def test_types_without_annotations_are_found_by_trial(versions_of):
         def labels(order):
             tip = order.get("tip") - 1
             return [(line.name.upper(), line.count - tip) for line in order["lines"]]
+        def mailable(user):
+            return 1 if user["active"] and not user["bounced"] else 0
         """
     )
+    (user,) = function("mailable").plan.called.parameters
+    assert [field.shape.kind for field in user.shape.parameters] == ["bool", "bool"]
     assert function("cost").guesses == {"item": "str", "counts": "list[int]"}
     assert function("labels").guesses == {
         "order['lines'][].name": "str",

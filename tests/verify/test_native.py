@@ -15,6 +15,7 @@ PROJECT = """
     int wipe(void) { return -1; }
     int scale(int a, short b) { if (b == -7 && a / 3 == 41152) abort(); return a; }
     int halve(int a) { int half = a / 2; if (a > 0 && half < 0) abort(); return half; }
+    int share(int a) { return a ? a : *(volatile int *)0; }
     int parse(const char *data, size_t size) {
         if (size > 2 && data[0] == 'G' && data[2] == '!') return wipe();
         return 0;
@@ -37,6 +38,8 @@ PROJECT = """
         return library.halve(value)
     def parse(text: str):
         return parser.parse(text.encode(), len(text.encode()))
+    def share(value: int):
+        return library.share(value)
     def plain(value: int):
         return value
 """
@@ -69,7 +72,8 @@ def checks(project, *arguments):
 
 def test_abort_is_reached_or_shown_to_be_out_of_reach(codec, angr):
     found = checks(codec, "codec.py")
-    assert found.keys() == {"scale", "guarded", "halve", "parse"}
+    assert found.keys() == {"scale", "guarded", "halve", "parse", "share"}
+    assert found["share"] == ("unknown", "`share(0)` ends the process with SIGSEGV")
     assert found["scale"] == ("refuted", "scale(-7, 123456)")
     assert found["halve"] == (
         "bounded",

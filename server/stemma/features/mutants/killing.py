@@ -7,10 +7,12 @@ from stemma.core.job import Job
 from stemma.features.mutants.survivors import Survivor, killable
 from stemma.features.running import sandbox_for
 from stemma.features.snapshot import Snapshot
+from stemma.features.verify.examples import seen_in_tests
 from stemma.features.verify.insertion import edit_with_rows
 from stemma.syntax.edits import FileEdit, replace_span
 from stemma.syntax.source import Span
-from stemma.verify.differential import Row, Versions
+from stemma.verify.differential import Function, Row, Versions
+from stemma.verify.provers import Z3, Equivalent, prove
 from stemma.verify.trust import Trust
 
 _ORIGINAL, _MUTANT = "original", "mutant"
@@ -25,26 +27,37 @@ class Kill(NamedTuple):
 
     def __str__(self) -> str:
         original, mutant = (self.row.outcomes[name] for name in (_ORIGINAL, _MUTANT))
-        return f"`{self.row.input}` {original}, and with the mutant {mutant}."
+        if str(original) != str(mutant):
+            return f"`{self.row.input}` {original}, and with the mutant {mutant}."
+        place, values = self.row.differences[0]
+        own, other = (values[name] or "absent" for name in (_ORIGINAL, _MUTANT))
+        return f"After `{self.row.input}`, `{place}` is {own}, and with the mutant {other}."
 
 
 def kill_one(snapshot: Snapshot, trust: Trust, path: str, line: int, job: Job) -> Kill:
     """The test holds the function to what it does today."""
     sandbox, tried = sandbox_for(snapshot, trust), 0
-    for survivor in killable(snapshot, path, line)[:_MOST_TRIED]:
-        overlays = {_ORIGINAL: {}, _MUTANT: {path: _mutated(snapshot, survivor, line)}}
-        with Versions(sandbox, overlays, job) as versions:
-            function = versions.function(survivor.symbol, like=_ORIGINAL)
+    survivors = killable(snapshot, path, line)[:_MOST_TRIED]
+    seen = seen_in_tests(snapshot, sandbox, [s.symbol for s in survivors[:1]], _SECONDS, job)
+    with Versions(sandbox, {_ORIGINAL: {}}, job) as versions:
+        for survivor in survivors:
+            versions.add(_MUTANT, {path: _mutated(snapshot, survivor, line)})
+            function = versions.function(survivor.symbol, seen, _ORIGINAL).under_scrutiny()
             found = function.find(_tells_apart, _INPUTS, _SECONDS)
-        tried += found.ran
-        if found.row:
-            rows = [(survivor.symbol, "catches_a_mutant", found.row, _ORIGINAL)]
-            if edit := edit_with_rows(snapshot.files, path, rows):
-                return Kill(survivor, found.row, edit)
+            tried += found.ran
+            if row := found.row or _solved(function, job):
+                rows = [(survivor.symbol, "catches_a_mutant", row, _ORIGINAL)]
+                if edit := edit_with_rows(snapshot.files, path, rows):
+                    return Kill(survivor, row, edit)
     raise StemmaError(
         f"None of {tried} inputs tells a mutant of this line from the code.",
         fix="They may behave alike. If they do not, write the test by hand.",
     )
+
+
+def _solved(function: Function, job: Job) -> Row | None:
+    row = prove(Equivalent(function, _ORIGINAL, _MUTANT), job, _SECONDS, [Z3]).counterexample
+    return row if row and _tells_apart(row) else None
 
 
 def _tells_apart(row: Row) -> bool:

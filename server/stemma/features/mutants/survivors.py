@@ -1,7 +1,7 @@
 """The mutants that survived the last report, for as long as their function stays the same."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
@@ -42,12 +42,15 @@ def survivor_of(mutant: Mutant, line: int, source: Source) -> Survivor:
     return Survivor(symbol, text, line - first, mutant.status == "survived", change)
 
 
-def keep(snapshot: Snapshot, survivors: Iterable[Survivor]) -> None:
-    write_atomically(_file(snapshot), msgspec.json.encode(_Kept(list(survivors))))
+def keep(snapshot: Snapshot, paths: Container[str], survivors: Iterable[Survivor]) -> None:
+    """In place of those of the paths. Other files keep theirs, as a run is often of one file."""
+    others = [s for path, some in _kept(snapshot).items() if path not in paths for s in some]
+    write_atomically(_file(snapshot), msgspec.json.encode(_Kept([*others, *survivors])))
 
 
 def forget(snapshot: Snapshot, killed: Survivor) -> None:
-    keep(snapshot, (s for some in _kept(snapshot).values() for s in some if s != killed))
+    path = killed.symbol.path
+    keep(snapshot, {path}, (s for s in _kept(snapshot).get(path, ()) if s != killed))
 
 
 def survivors_in(snapshot: Snapshot, path: str) -> Iterator[tuple[int, Survivor]]:

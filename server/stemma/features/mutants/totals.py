@@ -79,7 +79,7 @@ def _totals(snapshot: Snapshot, report: Report, written: float) -> Totals:
     listed = (m for path in by_file for m in sorted(by_path[path], key=lambda m: m.line or 0))
     survivors = [mutant for mutant in listed if mutant.status in ("survived", "no_coverage")]
     placed = ((m, m.line) for m in survivors if m.path in current and m.line is not None)
-    keep(snapshot, (survivor_of(m, line, files.read(m.path)) for m, line in placed))
+    keep(snapshot, by_file, (survivor_of(m, line, files.read(m.path)) for m, line in placed))
     return Totals(report.tool, counts, by_file, survivors, notices)
 
 

@@ -39,6 +39,7 @@ def earlier_version(
     # A new file alters nothing unless one that changed reads it, and it may be a built library.
     overlay = {p: content for p, content in overlay.items() if content is not None or is_python(p)}
     if not any(content is not None for content in overlay.values()):
+        since = f"since {name}" + " but for new ones" * bool(overlay)
+        notes.append(f"No file has changed {since}, so nothing was compared. See --against.")
         overlay = {}
-        notes.append(f"No file has changed since {name}, so nothing was compared. See --against.")
     return Earlier(name, commit, overlay)

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from stemma.core.text import markdown_code, markdown_text, one_line
+from stemma.features.verify.checks import Check
 from stemma.features.verify.earlier import BEFORE
-from stemma.features.verify.model import Check, Verification
+from stemma.features.verify.model import Verification
 from stemma.verify.differential import Row
 from stemma.verify.provers import Z3, Verdict
 
@@ -39,7 +40,7 @@ def verification_json(verification: Verification) -> dict[str, Any]:
                 "target": str(check.symbol),
                 "claim": check.claim,
                 **_verdict_json(check.verdict),
-                "counterexample": _row_json(check.verdict.counterexample),
+                "counterexample": _counterexample_json(check.verdict),
                 "attempts": [_verdict_json(attempt) for attempt in check.verdict.attempts],
             }
             for check in verification.checks
@@ -57,13 +58,20 @@ def summary(verification: Verification) -> str:
 
 
 def _headline(verification: Verification, check: Check) -> str:
-    claims = {
-        "equivalence": f"behaves as in {verification.earlier and verification.earlier.name}",
-        "assertions": "keeps its assertions",
-        "native": "is safe in native code",
-    }
-    name = check.symbol.qualname + (f", which calls {check.callee.name}," if check.callee else "")
-    return f"{check.verdict.status.capitalize()}: {name} {claims[check.claim]}"
+    """A sentence that is true, whatever the verdict."""
+    as_before = f"as in {verification.earlier and verification.earlier.name}"
+    goals = " or ".join(verification.goals) or "abort"
+    holds, fails = {
+        "equivalence": (f"behaves {as_before}", f"does not behave {as_before}"),
+        "assertions": ("keeps its assertions", "breaks an assertion"),
+        "native": (f"keeps clear of {goals} in C", f"reaches {goals} in C"),
+    }[check.claim]
+    name = check.symbol.qualname + (
+        f", which calls {check.callee.qualname}," if check.callee else ""
+    )
+    status = check.verdict.status
+    start = "Unknown whether" if status == "unknown" else f"{status.capitalize()}:"
+    return f"{start} {name} {fails if status == 'refuted' else holds}"
 
 
 def _details(verification: Verification, check: Check) -> Iterator[str]:
@@ -74,6 +82,9 @@ def _details(verification: Verification, check: Check) -> Iterator[str]:
         yield from (one_line(line, _LONGEST_VALUE) for line in _outcomes(verification, row))
         if verdict.guessed:
             yield f"See whether such a call can occur, since types were guessed: {verdict.guessed}"
+    elif row := verdict.evidence:
+        yield one_line(f"With equal arguments, {verdict.reason} ends in another way:")
+        yield from (one_line(line, _LONGEST_VALUE) for line in _outcomes(verification, row))
     else:
         for attempt in verdict.attempts or [verdict]:
             if attempt.is_declined and verdict.status != "unknown":
@@ -114,11 +125,12 @@ def _verdict_json(verdict: Verdict) -> dict[str, Any]:
     return {"verdict": verdict.status, "prover": verdict.prover or None, "reason": verdict.reason}
 
 
-def _row_json(row: Row | None) -> dict[str, Any] | None:
-    if row is None:
+def _counterexample_json(verdict: Verdict) -> dict[str, Any] | None:
+    if not (row := verdict.counterexample or verdict.evidence):
         return None
+    given = row.input
     return {
-        "source": "\n".join([*row.input.imports, *row.input.setup, row.input.call]),
+        "source": "\n".join([*given.imports, *given.setup, given.call]) if given.steps else None,
         "outcomes": {version: str(outcome) for version, outcome in row.outcomes.items()},
         "differences": {field.expression: dict(field.values) for field in row.differences},
     }

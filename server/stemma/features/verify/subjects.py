@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from stemma.core.errors import StemmaError
@@ -18,7 +19,7 @@ from stemma.verify.differential import Statement
 from stemma.verify.provers.claims import precondition_lines
 
 _FOREIGN = re.compile(rb"\b(?:ctypes|cffi|ffi)\b")
-_MOST_CALLEES = 200
+_MOST_CALLEES = 100
 
 
 class Subject(NamedTuple):
@@ -73,13 +74,14 @@ class Subjects:
 
     def _subject(self, symbol: Symbol) -> Subject:
         reached, files = self._with_callees(symbol), self._snapshot.files
+        near = self._with_callees(symbol, most=1)
         changes = _centred([list(self._changes(one)) for one in reached])
         own = _statements(NOW, symbol.path, self._steps(symbol, NOW))
         return Subject(
             symbol,
             self._earlier_place(symbol),
             changes or [statement._replace(is_central=False) for statement in own],
-            _centred([self._assertions(one, is_own=one == symbol) for one in reached]),
+            _centred([self._assertions(one, is_own=one == symbol) for one in near]),
             any(_FOREIGN.search(files.read(path).data) for path in {s.path for s in reached}),
         )
 
@@ -140,12 +142,12 @@ class Subjects:
         lost = [s for s in named if self._steps(s, BEFORE) and not self._steps(s, NOW)]
         return lost[0] if len(lost) == 1 else None
 
-    def _with_callees(self, symbol: Symbol) -> list[Symbol]:
+    def _with_callees(self, symbol: Symbol, most: int = _MOST_CALLEES) -> list[Symbol]:
+        """The nearest first. `most` limits the functions whose calls are followed."""
         graph, reached = self._snapshot.graph(self._job), [symbol]
-        for caller in reached:
-            if len(reached) < _MOST_CALLEES:
-                callees = {edge.callee for edge in graph.callees(caller) if not edge.is_unlikely}
-                reached += sorted(callees.difference(reached))
+        for caller in islice(reached, most):
+            callees = {edge.callee for edge in graph.callees(caller) if not edge.is_unlikely}
+            reached += sorted(callees.difference(reached))
         return reached
 
     def _steps(self, symbol: Symbol, version: str) -> list[Step]:

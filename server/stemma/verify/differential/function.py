@@ -93,12 +93,13 @@ class Function:
         """The versions in which it cannot be called, and why."""
         return self._bench.missing
 
-    @property
-    def guessed(self) -> str:
+    def guessed(self, given: Input | None = None) -> str:
         """For the user. A record stands for the guesses about its fields."""
         records = {name: re.split(r"[.\[]", name)[0] for name in self.guesses}
         kinds = {top: self.guesses.get(top, "a made-up record") for top in records.values()}
-        return ", ".join(f"{name}: {kind}" for name, kind in kinds.items())
+        left_out = {p.name for p in self.plan.called.parameters if given and p.is_optional}
+        left_out -= {a.parameter.name for a in given.steps[-1].arguments} if given else set()
+        return ", ".join(f"{name}: {kind}" for name, kind in kinds.items() if name not in left_out)
 
     @property
     def sandbox(self) -> Sandbox:

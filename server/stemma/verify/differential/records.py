@@ -2,7 +2,7 @@
 
 import ast
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from stemma.syntax.source import Source
@@ -20,6 +20,8 @@ class _Use:
     attributes: dict[str, "_Use"] = field(default_factory=dict)
     items: list["_Use"] = field(default_factory=list)
     """What is done with its elements, under each name that they get."""
+    is_condition: bool = False
+    is_value: bool = False
 
 
 class Records:
@@ -41,14 +43,17 @@ class Records:
     def _read(self, tree: ast.Module) -> None:
         nodes = list(ast.walk(tree))
         called = {node.func for node in nodes if isinstance(node, ast.Call)}
+        conditions = {part for node in nodes for part in _conditions_of(node)}
         for node in nodes:
             match node:
                 case ast.For(ast.Name(name), source) | ast.comprehension(ast.Name(name), source):
                     self._use(source).items.append(self._named(name))
                 case ast.Call(_, [source], [ast.keyword("key", ast.Lambda(parameters)), *_]):
                     self._use(source).items += [self._named(p.arg) for p in parameters.args]
-                case ast.Subscript() | ast.Call() | ast.Attribute() if node not in called:
-                    self._use(node)
+                case ast.Name(ctx=ast.Load()) | ast.Subscript() | ast.Call() | ast.Attribute():
+                    use = self._use(node) if node not in called else _Use()
+                    use.is_condition |= node in conditions
+                    use.is_value |= node not in conditions
 
     def _named(self, name: str) -> _Use:
         return self._uses.setdefault(name, _Use())
@@ -90,4 +95,19 @@ def _shape(uses: list[_Use], name: str, depth: int) -> Shape:
         item = _shape(items, f"{name}[]", depth - 1)
         if item.kind != "unknown":
             return Shape("list", (item,))
+    if any(use.is_condition for use in uses) and not any(use.is_value for use in uses):
+        return Shape("bool")
     return Shape("unknown", name=name)
+
+
+def _conditions_of(node: ast.AST) -> Iterator[ast.expr]:
+    """The expressions of which only the truth is asked."""
+    waiting: list[ast.expr] = []
+    match node:
+        case ast.If(test) | ast.While(test) | ast.IfExp(test) | ast.UnaryOp(ast.Not(), test):
+            waiting = [test]
+        case ast.comprehension(ifs=tests):
+            waiting = [*tests]
+    for part in waiting:
+        waiting += part.values if isinstance(part, ast.BoolOp) else []
+        yield part

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import get_args
 
@@ -49,6 +49,8 @@ def check_native(
     except StemmaError as error:
         cause = error.message.splitlines()[-1].rstrip(".")
         return Verdict("unknown", f"it did not start ({cause}); {HOW_TO_GET_IT}", prover="angr")
+    if verdicts[-1].status != "refuted":
+        verdicts[:0] = [Verdict("unknown", crash) for crash in check.crashes[:1]]
     # The claim is as weak as its weakest part.
     worst = max(verdicts, key=lambda v: (v.status == "refuted", get_args(Status).index(v.status)))
     return replace(worst, attempts=tuple(verdicts))
@@ -62,11 +64,15 @@ class _Check:
     goals: Sequence[str]
     job: Job
     deadline: float
+    crashes: list[str] = field(default_factory=list)
 
     def usages(self) -> list[Usage]:
         found: dict[CFunction, Usage] = {}
         for given in islice(self.function.plan.boundary_inputs(), _SAMPLES):
-            for call in self._run(given)["calls"]:
+            ran = self._run(given)
+            if ran["signal"] not in (None, "SIGALRM"):
+                self.crashes.append(f"`{given}` ends the process with {ran['signal']}")
+            for call in ran["calls"]:
                 callee = msgspec.convert(call["function"], CFunction)
                 found.setdefault(callee, Usage(callee)).samples.append((given, call["values"]))
         return list(found.values())
@@ -98,7 +104,7 @@ class _Check:
         for goal, witness in answer["witnesses"]:
             given = usage.input_for(witness)
             trap = {"library": usage.function.library, **goal}
-            if self._run(given, trap)["is_trapped"]:
+            if self._run(given, trap)["signal"] == "SIGTRAP":
                 outcome = Outcome("crashed", detail=f"reaches `{goal['name']}` through {name}")
                 return refuted(Row(given, {self.version: outcome}))
         for goal, witness in answer["witnesses"][:1]:

@@ -8,6 +8,7 @@ from importlib.machinery import EXTENSION_SUFFIXES
 from itertools import product
 from pathlib import Path
 
+from stemma.core.extras import how_to_install
 from stemma.core.job import Job
 from stemma.core.text import counted
 from stemma.verify.differential import Field, Function, Input
@@ -31,7 +32,7 @@ def refusal(claim: Claim) -> str:
     """Why CrossHair cannot take the claim. Empty if it can."""
     interpreter = claim.function.sandbox.interpreter
     if not _libraries():
-        return "it is not installed; the extra `stemma-lsp[crosshair]` has it"
+        return f"it is not installed. {how_to_install('crosshair').rstrip('.')}"
     if interpreter.binary_tag != EXTENSION_SUFFIXES[0]:
         return f"its binaries do not fit {interpreter}"
     try:

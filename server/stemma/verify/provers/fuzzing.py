@@ -5,7 +5,8 @@ from itertools import islice
 
 from stemma.core.job import Job
 from stemma.core.text import counted
-from stemma.verify.differential import Found, Statement
+from stemma.verify.differential import Found
+from stemma.verify.differential.focus import gaps
 from stemma.verify.differential.respelling import respelled
 from stemma.verify.provers.claims import Claim
 from stemma.verify.provers.verdict import Verdict, refuted
@@ -23,21 +24,20 @@ def fuzz(claim: Claim, job: Job, seconds: float) -> Verdict:
     if not found.ran:
         why = f"; {found.obstacle}" if found.obstacle else " in time"
         return Verdict("unknown", f"no input gave a result to judge{why}", is_blind=True)
-    missed = [s for s in function.focus if not s.is_among(found.lines)]
-    central = [s for s in function.focus if s.is_central]
-    if central and all(statement in missed for statement in central):
-        reason = f"none of {counted(found.tried, 'input')} ran {_places(claim, central)}"
+    missed, is_blind = gaps(function.focus, found.lines, claim.versions[-1])
+    if is_blind:
+        reason = f"none of {counted(found.tried, 'input')} ran {missed}"
         return Verdict("unknown", reason, is_blind=True)
     reason = f"on {counted(found.tried, 'input')}"
     if found.ran < found.tried:
         reason += f", of which {found.ran} gave a result"
     if function.guesses:
-        reason += f", guessing {function.guessed}"
+        reason += f", guessing {function.guessed()}"
     if missed:
-        reason += f"; none ran {_places(claim, missed)}"
+        reason += f"; none ran {missed}"
     if found.unstable:
         reason += f"; {_some(sorted(found.unstable))} changed between runs and was left out"
-    return Verdict("tested", reason)
+    return Verdict("tested", reason, has_gaps=bool(missed))
 
 
 def respell(claim: Claim, seconds: float) -> Verdict | None:
@@ -59,13 +59,6 @@ def _finding(claim: Claim, found: Found) -> Verdict | None:
     else:
         return None
     return Verdict("unknown", reason, is_suspicion=True)
-
-
-def _places(claim: Claim, statements: Sequence[Statement]) -> str:
-    """Lines of the judged version, unless there are only others."""
-    own = [s for s in statements if s.version == claim.versions[-1]]
-    places = [f"{s.path.rpartition('/')[2]}:{s.lines[0]}" for s in own or statements]
-    return "the former " * (not own) + _some(list(dict.fromkeys(places)))
 
 
 def _some(names: Sequence[str]) -> str:

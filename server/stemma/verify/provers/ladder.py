@@ -65,7 +65,8 @@ def prove_and_run(claim: Claim, job: Job, seconds: float) -> Verdict:
         if finding := respell(claim, deadline - time.monotonic()):
             attempts = *verdict.attempts, replace(finding, prover=HYPOTHESIS.name)
             verdict = replace(attempts[-1], attempts=attempts)
-    return replace(verdict, guessed=claim.function.guessed)
+    row = verdict.counterexample
+    return replace(verdict, guessed=claim.function.guessed(row.input) if row else "")
 
 
 def most_telling(attempts: Sequence[Verdict]) -> Verdict:

@@ -22,6 +22,10 @@ class Verdict:
     """An input seemed to refute the claim, and could not be replayed."""
     is_blind: bool = False
     """No input ran the statements that the claim is about."""
+    has_gaps: bool = False
+    """No input ran some of them."""
+    evidence: Row | None = None
+    """In place of a counterexample, the outcomes of a call that only a test can make."""
     is_declined: bool = False
     """The prover does not apply, and did not try."""
     guessed: str = ""

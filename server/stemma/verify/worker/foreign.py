@@ -48,7 +48,7 @@ def main(channel: Channel) -> None:
             finally:
                 os._exit(0)
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        channel.send({"is_trapped": status == -signal.SIGTRAP})
+        channel.send({"signal": signal.Signals(-status).name if status < 0 else None})
 
 
 class _Place(ctypes.Structure):

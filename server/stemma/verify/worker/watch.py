@@ -2,34 +2,26 @@
 
 from __future__ import annotations
 
-import signal
 import sys
 from collections import Counter
 from types import FrameType
-from typing import Any
 
 from .channel import Channel
 from .loading import project_path
+from .onlooker import Onlooker
 from .recipes import Recipes, arguments_of
 
 _CALLS_A_TEST = 4
-_SECONDS_A_TEST = 1
 
 
 def main(channel: Channel) -> None:
     request = channel.receive()
     watcher = _Watcher(channel, {(path, name, line) for path, name, line in request["functions"]})
-    import pytest
-
-    pytest.main(
-        ["-q", "--tb=no", "--assert=plain", "--maxfail=0", *request["arguments"]], plugins=[watcher]
-    )
+    watcher.run(request["arguments"])
     channel.send({})
 
 
-class _Watcher:
-    """A pytest plugin."""
-
+class _Watcher(Onlooker):
     def __init__(self, channel: Channel, functions: set[tuple[str, str, int]]) -> None:
         self._channel = channel
         self._functions = functions
@@ -37,19 +29,12 @@ class _Watcher:
         self._recipes = Recipes()
         self._calls: Counter[object] = Counter()
 
-    def pytest_cmdline_main(self, config: Any) -> None:
-        config.option.numprocesses, config.option.dist, config.option.tx = 0, "no", []
-
     def pytest_collection(self) -> None:
         sys.setprofile(self._notice)
 
-    def pytest_runtest_logstart(self) -> None:
+    def begin_test(self) -> None:
         self._calls.clear()
         sys.setprofile(self._notice)  # Python drops it when an exception passes through.
-        _give_up_after(_SECONDS_A_TEST)
-
-    def pytest_runtest_teardown(self) -> None:
-        _give_up_after(0)
 
     def _notice(self, frame: FrameType, event: str, _: object) -> None:
         code = frame.f_code
@@ -66,14 +51,3 @@ class _Watcher:
             arguments = [(name, self._recipes.source(v)) for name, v in arguments_of(frame)]
             imports = self._recipes.names.imports
             self._channel.send({"function": function, "arguments": arguments, "imports": imports})
-
-
-def _give_up_after(cpu_seconds: float) -> None:
-    """A test that hangs has shown its arguments already."""
-
-    def give_up(*_: object) -> None:
-        raise TimeoutError
-
-    if sys.platform != "win32":
-        signal.signal(signal.SIGPROF, give_up)
-        signal.setitimer(signal.ITIMER_PROF, cpu_seconds)

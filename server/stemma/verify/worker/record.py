@@ -1,0 +1,111 @@
+"""The worker that runs tests, and reports the outcome of each call that they make of a function."""
+
+from __future__ import annotations
+
+import dis
+import inspect
+import sys
+from collections.abc import Iterator
+from types import CodeType, FrameType
+from typing import Any
+
+from .channel import Channel, Message
+from .loading import project_path
+from .observe import is_deliberate, message_of, observe
+from .onlooker import Onlooker
+from .recipes import arguments_of
+
+_CALLS_A_TEST = 20
+_ASYNCHRONOUS = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+_ORDINARY_EXITS = ("RETURN", "YIELD", "RESUME")
+
+
+def main(channel: Channel) -> None:
+    request = channel.receive()
+    files = dict.fromkeys(test.partition("::")[0] for test in request["tests"])
+    _Recorder(channel, request).run(list(files))
+    channel.send({})
+
+
+class _Recorder(Onlooker):
+    """Only outermost calls count. An inner function has such calls once it was handed out."""
+
+    def __init__(self, channel: Channel, request: Message) -> None:
+        self._channel, self._request = channel, request
+        self._roles: dict[CodeType, str] = {}
+        self._calls: list[Message] = []
+        self._open: _Call | None = None
+
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        """The wanted ones in their order, however pytest's root differs from the project's."""
+        ranks = {test: rank for rank, test in enumerate(self._request["tests"])}
+
+        def ranked() -> Iterator[tuple[int, Any]]:
+            for item in items:
+                name = item.nodeid.partition("::")[2].partition("[")[0]
+                if (test := f"{project_path(str(item.path))}::{name}") in ranks:
+                    yield ranks[test], item
+
+        items[:] = [item for _, item in sorted(ranked(), key=lambda pair: pair[0])]
+
+    def begin_test(self) -> None:
+        self._calls, self._open = [], None
+        sys.settrace(self._enter)
+
+    def pytest_runtest_logfinish(self, nodeid: str) -> None:
+        sys.settrace(None)
+        if self._calls:
+            self._channel.send({"test": nodeid, "calls": self._calls})
+
+    def _enter(self, frame: FrameType, _event: str, _argument: object) -> Any:
+        if (role := self._roles.get(frame.f_code)) is None:
+            role = self._roles[frame.f_code] = self._role(frame.f_code)
+        if role == "subject" and not self._open and len(self._calls) < _CALLS_A_TEST:
+            self._open = _Call(frame)
+        return self._step if role and self._open else None
+
+    def _role(self, code: CodeType) -> str:
+        path, line = project_path(code.co_filename), code.co_firstlineno
+        places = self._request["subject"], self._request["traced"]
+        is_own, is_traced = (any(path == p and a <= line <= b for p, a, b in s) for s in places)
+        # When a coroutine is resumed depends on the event loop, so its steps do not line up.
+        if is_own and code.co_name.isidentifier() and not code.co_flags & _ASYNCHRONOUS:
+            return "subject"
+        return "traced" if is_traced else ""
+
+    def _step(self, frame: FrameType, event: str, argument: Any) -> Any:
+        if not (call := self._open):
+            return None
+        if event == "line":
+            call.lines.add((project_path(frame.f_code.co_filename), frame.f_lineno))
+        elif event == "exception" and frame is call.frame:
+            call.error = argument[1].with_traceback(argument[2])
+        elif event == "return" and frame is call.frame:
+            self._open, ended = None, call.ended(argument)
+            self._calls += [ended] * (not self.is_cut_short)
+        return self._step
+
+
+class _Call:
+    """Each step of a generator is one."""
+
+    def __init__(self, frame: FrameType) -> None:
+        self.frame = frame
+        self.lines: set[tuple[str | None, int]] = set()
+        self.error: BaseException | None = None
+        self._arguments = dict(arguments_of(frame))
+        self._before = self._state()
+
+    def ended(self, result: object) -> Message:
+        code = self.frame.f_code
+        ending: Message = {"kind": "returned", "result": observe(result, consume=False)}
+        last = dis.opname[code.co_code[self.frame.f_lasti]]
+        if self.error and not last.startswith(_ORDINARY_EXITS):
+            ending = {"kind": "raised", "error": type(self.error).__name__}
+            ending |= {"detail": message_of(self.error), "is_deliberate": is_deliberate(self.error)}
+        state = {"before": self._before, "after": self._state(), "lines": sorted(self.lines)}
+        is_step = bool(code.co_flags & inspect.CO_GENERATOR)
+        return {"function": code.co_name, "is_step": is_step, "outcome": ending | state}
+
+    def _state(self) -> Message:
+        return {name: observe(value, consume=False) for name, value in self._arguments.items()}
