@@ -82,6 +82,17 @@ seen.callers = wait('the quickfix list', function()
 end).text
 vim.cmd.cclose()
 
+vim.cmd('Stemma why')
+local report = wait('the report', function()
+  return vim.iter(vim.api.nvim_list_wins()):find(function(window)
+    return vim.b[vim.api.nvim_win_get_buf(window)].stemma_report
+  end)
+end)
+vim.api.nvim_set_current_win(report)
+vim.fn.search('prices.py:')
+vim.cmd('normal \r')
+seen.linked = vim.api.nvim_get_current_line()
+
 go('shop/prices.py', 'round_price')
 act('to_cents', 'shop/prices.py')
 

@@ -34,6 +34,7 @@ def test_a_day_in_neovim_beside_ty(shop_project):
     assert "def total(" in seen["hover"], "ty's part of the hover"
     assert seen["stale"].strip("`") == "round_price"
     assert "receipt" in seen["callers"]
+    assert seen["linked"].startswith("def total(")
     assert "import" in seen["conflict"]
     assert "weight <= 2" in seen["report"], "the diff is shown before the question"
     shop.check_saved_files(shop_project)

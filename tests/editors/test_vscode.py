@@ -32,6 +32,11 @@ def test_a_day_in_vscode(shop_project, vsix, tmp_path):
         code.command("Focus on Decisions View")
         code.see(".tree-explorer-viewlet-tree-view .monaco-list-row", "Never charge less")
 
+        code.command("Stemma: Show Why")
+        code.webview().get_by_role("link", name="shop/prices.py:1").click()
+        code.see(".statusbar-item", "Ln 1, ")
+        code.command("View: Close All Editors")
+
         code.go("shop/prices.py", 14, 44)
         code.act("to_cents")
         code.see(".view-line", "through `to_cents` first")
@@ -57,11 +62,7 @@ def test_a_day_in_vscode(shop_project, vsix, tmp_path):
         code.page.locator(".tab.dirty").first.wait_for(state="detached")
 
         code.command("Stemma: Show Architecture Map")
-        search = (
-            code.page.frame_locator("iframe.webview.ready")
-            .frame_locator("#active-frame")
-            .locator("#search")
-        )
+        search = code.webview().locator("#search")
         search.fill("receipt")
         search.press("Enter")
         code.see(".statusbar-item", "Ln 10, ")

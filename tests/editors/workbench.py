@@ -86,6 +86,9 @@ class Workbench:
         found.wait_for()
         return found
 
+    def webview(self):
+        return self.page.frame_locator("iframe.webview.ready").frame_locator("#active-frame")
+
     def go(self, path, line=1, column=1):
         self._pick(f"{path}:{line}:{column}", path.rpartition("/")[2])
         self.see(".statusbar-item", f"Ln {line}, ")

@@ -6,6 +6,7 @@ import re
 import sys
 from pathlib import Path
 from typing import Union
+from urllib.parse import urljoin
 
 import pytest_lsp
 from lsprotocol import types as lsp
@@ -132,11 +133,12 @@ class Editor:
         await self.until(lambda: self.buffers != before)
 
     async def page(self, action):
-        """Run an action, and return the text of the document that it shows."""
+        """Run an action, and return the document that it shows, with its links made whole."""
         shown, before = self.client.shown_documents, len(self.client.shown_documents)
         await self.run(action)
         await self.until(lambda: len(shown) > before)
-        return Path(to_fs_path(shown[before].uri)).read_text(encoding="utf-8")
+        text = Path(to_fs_path(uri := shown[before].uri)).read_text(encoding="utf-8")
+        return re.sub(r"(?<=[(<])\.\./[^)>]+", lambda link: urljoin(uri, link[0]), text)
 
     @property
     def messages(self):

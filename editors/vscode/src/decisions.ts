@@ -76,7 +76,8 @@ export class DecisionsTree implements vscode.TreeDataProvider<Row>, vscode.Dispo
   }
 
   private async ask(token: vscode.CancellationToken): Promise<void> {
-    const editor = vscode.window.activeTextEditor;
+    // There is no active editor while one of our reports has the focus.
+    const editor = vscode.window.activeTextEditor ?? vscode.window.visibleTextEditors[0];
     // In any other file the last answer stays, so that a record opened from here keeps its list.
     if (!this.view.visible || editor?.document.languageId !== "python" || !this.client?.isRunning())
       return;

@@ -1,20 +1,18 @@
 """What the server asks of the editor: to tell, to ask, to show and to apply."""
 
 import asyncio
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
 
-from stemma.core.atomic import write_atomically
 from stemma.core.errors import StemmaError
-from stemma.core.folders import cache_folder, workspace_key
 from stemma.core.job import Cancelled
 from stemma.core.text import one_line, printable
 from stemma.lsp.document import Document
 from stemma.lsp.folders import Folders
+from stemma.lsp.pages import write_page
 from stemma.lsp.text_edits import text_edits
 from stemma.syntax.edits import FileEdit, StaleEdit, source_to_edit, write_edits
 from stemma.syntax.outline import Symbol
@@ -47,9 +45,7 @@ class Editor:
 
     async def show_page(self, document: Document, name: str, text: str) -> None:
         """Open a report. Its name ends in `.md` or `.diff`, or in `.html` for the browser."""
-        pages = cache_folder() / "pages" / workspace_key(document.snapshot.root)
-        file = pages / re.sub(r"[^\w.-]+", "-", name)[-120:].lstrip(".-")
-        await asyncio.to_thread(write_atomically, file, text.encode(errors="replace"))
+        file = await asyncio.to_thread(write_page, document.snapshot.root, name, text)
         params = lsp.ShowDocumentParams(
             uri=file.as_uri(), external=file.suffix == ".html", take_focus=True
         )

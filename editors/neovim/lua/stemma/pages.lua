@@ -15,6 +15,18 @@ local function report_window()
   end)
 end
 
+--- Opens the first place that the cursor's line links to, in the window of the code.
+local function follow_link(folder)
+  local path, line = vim.api.nvim_get_current_line():match('%]%(<?(%.%./[^#)>]+)#L(%d+)')
+  if path then
+    local file = vim.fs.normalize(folder .. '/' .. vim.uri_decode(path), { expand_env = false })
+    vim.cmd.wincmd('p')
+    vim.api.nvim_win_set_buf(0, vim.fn.bufadd(file))
+    vim.bo.buflisted = true
+    vim.fn.cursor(tonumber(line), 1)
+  end
+end
+
 --- Handles `window/showDocument`.
 function M.show(err, params, context)
   if not is_report(params, vim.lsp.get_client_by_id(context.client_id)) then
@@ -28,6 +40,9 @@ function M.show(err, params, context)
   vim.bo[buffer].modeline = false
   vim.bo[buffer].modifiable = false
   vim.keymap.set('n', 'q', '<Cmd>close<CR>', { buffer = buffer, desc = 'Close the report' })
+  vim.keymap.set('n', '<CR>', function()
+    follow_link(vim.fs.dirname(file))
+  end, { buffer = buffer, desc = 'Go to the code that this line names' })
 
   local window = report_window()
   if window then
@@ -37,6 +52,9 @@ function M.show(err, params, context)
   end
   vim.bo[buffer].filetype = vim.filetype.match({ filename = file }) or ''
   vim.wo[window][0].linebreak = true
+  if vim.bo[buffer].filetype == 'markdown' and pcall(vim.treesitter.start, buffer) then
+    vim.wo[window][0].conceallevel = 2 -- Hides the addresses of links.
+  end
   vim.cmd.redraw() -- A question about the report may follow at once.
   return { success = true }
 end
