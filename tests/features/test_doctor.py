@@ -59,3 +59,11 @@ def test_the_remedy_for_a_partial_clone_works(project, tmp_path):
 def test_missing_git_is_named(project, monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert "Install git" in checks(project)["git"]["remedy"]
+
+
+def test_a_merge_driver_that_git_no_longer_uses_is_noticed(project):
+    project.commit("Start", "#- a.py\n")
+    project.stemma("install")
+    assert checks(project)["merge driver"]["status"] == "ok"
+    project.git("config", "--remove-section", "merge.stemma")
+    assert "git merges without it" in checks(project)["merge driver"]["detail"]

@@ -12,6 +12,7 @@ from stemma.core.extras import EXTRAS, has_extra, how_to_install
 from stemma.core.folders import cache_folder
 from stemma.core.text import counted
 from stemma.features.snapshot import Snapshot
+from stemma.git import driver
 from stemma.git.run import GitError, MissingObject, run_git
 from stemma.verify.interpreter import find_interpreter
 from stemma.verify.sandbox import bubblewrap
@@ -32,6 +33,7 @@ def examine(snapshot: Snapshot, trust_this_run: bool, python: str | None) -> lis
     return [
         _git(snapshot),
         _history(snapshot),
+        *_driver(snapshot),
         *_settings(snapshot),
         _cache(),
         _trust(snapshot),
@@ -65,6 +67,17 @@ def _history(snapshot: Snapshot) -> Check:
         return Check("history", "problem", missing.message, missing.fix)
     commits = int(repository.run("rev-list", "--count", snapshot.history.head))
     return Check("history", "ok", f"{counted(commits, 'commit')} in {repository.top}")
+
+
+def _driver(snapshot: Snapshot) -> Iterator[Check]:
+    if snapshot.repository is None:
+        return
+    if trouble := driver.staleness(snapshot.repository):
+        yield Check("merge driver", "note", trouble, "Run `stemma install`.")
+    elif driver.is_installed(snapshot.repository):
+        yield Check("merge driver", "ok", "git merges Python files with Stemma")
+    else:
+        yield Check("merge driver", "note", "Not installed in this clone.", "Run `stemma install`.")
 
 
 def _settings(snapshot: Snapshot) -> Iterator[Check]:

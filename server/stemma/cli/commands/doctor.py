@@ -13,7 +13,7 @@ from stemma.features.doctor import examine
 @python_option
 @json_option
 def command(trust: bool, python: str | None, as_json: bool) -> None:
-    """Check git, the cache, trust, the project's interpreter, the sandbox and the extras."""
+    """Check all that Stemma leans on, from git to the project's interpreter, and give remedies."""
     with open_session() as session:
         checks = examine(session.snapshot, trust, python)
     if as_json:
