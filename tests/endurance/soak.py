@@ -19,11 +19,11 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
 from stemma.core.job import Job
-from stemma.graph.frozen import graph_of
 from stemma.syntax.files import FileSet
 from stemma.syntax.outline import Symbol, outline
 from stemma.syntax.source import Source
 from tests.support.editor import Editor
+from tests.support.fresh_graph import graph_of
 from tests.support.project import Project
 
 OPEN_FILES = 6

@@ -5,9 +5,9 @@ import textwrap
 from pathlib import Path
 
 from stemma.core.job import Job
-from stemma.graph.frozen import graph_of
 from stemma.syntax.files import FileSet
 from stemma.syntax.source import Source
+from tests.support.fresh_graph import graph_of
 
 
 def files_of(texts):

@@ -1,22 +1,18 @@
 """Where a workspace's cache lies, so that each build of Stemma has its own."""
 
-import contextlib
 import hashlib
-import shutil
 from functools import cache
 from pathlib import Path
 
 import stemma
 from stemma.core.folders import cache_folder, workspace_key
 from stemma.store.cache import Cache
-
-_BUILDS_KEPT = 3
+from stemma.store.tidying import note_use
 
 
 def open_cache(root: Path) -> Cache:
     folder = cache_folder() / workspace_key(root) / _build()
-    if not folder.exists():
-        _remove_old_builds(folder.parent)
+    note_use(folder, root)
     return Cache(folder / "cache.sqlite3")
 
 
@@ -28,10 +24,3 @@ def _build() -> str:
         status = file.stat()
         digest.update(f"{file.name} {status.st_size} {status.st_mtime_ns}".encode())
     return f"{stemma.__version__}-{digest.hexdigest()[:12]}"
-
-
-def _remove_old_builds(folder: Path) -> None:
-    with contextlib.suppress(OSError):
-        builds = sorted(folder.iterdir(), key=lambda build: -build.stat().st_mtime)
-        for build in builds[_BUILDS_KEPT - 1 :]:
-            shutil.rmtree(build, ignore_errors=True)

@@ -91,6 +91,7 @@ class Workspace:
     def close(self) -> None:
         self._index_job.cancel()
         self._index_thread.shutdown(cancel_futures=True)
+        self._index.close()
         self._workers.close()
 
     def _snapshot_of(self, buffers: Mapping[str, Source]) -> Snapshot:
