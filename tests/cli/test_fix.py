@@ -24,12 +24,12 @@ CLAMP = """
 @pytest.fixture(autouse=True)
 def quick(monkeypatch):
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-    monkeypatch.setattr("stemma.synthesis.search._MOST_RIVALS", 40)
+    monkeypatch.setattr("stemma.synthesis.search._RIVALS", 5)
 
 
 @pytest.fixture
 def no_fuzzing(monkeypatch):
-    monkeypatch.setattr("stemma.synthesis.fuzzing.Fuzzing._run", lambda _: [])
+    monkeypatch.setattr("stemma.synthesis.fuzzing._INPUTS", 0)
     monkeypatch.setattr("stemma.synthesis.choice._SHORTLIST", 1)
 
 
@@ -229,3 +229,28 @@ def test_an_interpreter_without_pytest_is_named(project, tmp_path):
 def test_nothing_runs_without_trust(project):
     result = project.write(CLAMP).stemma("fix")
     assert (result.exit_code, "not trusted" in result.stderr) == (2, True)
+
+
+def test_a_patch_that_switches_a_branch_off_is_doubtful(project, no_fuzzing):
+    project.write("""
+        #- shop.py
+        def label(name):
+            if name.isascii():
+                return f"<{len(name)}>"
+            return name
+        #- test_shop.py
+        from shop import label
+
+        def test_label():
+            assert (label("cab"), label("abc")) == ("cab", "abc")
+    """)
+    report = json.loads(fix(project, "--json").stdout)
+    assert report["summary"].startswith("Found 1 doubtful patch")
+    assert report["patches"][0]["doubtful"]
+
+
+def test_a_failure_outside_the_project_does_not_keep_a_patch_from_the_others(project, no_fuzzing):
+    project.write(CLAMP).write("#- tests/test_net.py\ndef test_online(): raise OSError\n")
+    report = json.loads(fix(project, "--json").stdout)
+    assert added(report) == ["return min(amount, most)"]
+    assert "tests/test_net.py::test_online" in report["notes"][0]

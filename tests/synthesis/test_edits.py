@@ -73,7 +73,6 @@ CASES = [
     ("name", "'x', 'y'", "return a.stirp() + b.stirp()", "return a.strip() + b.strip()"),
     ("expression", "[1], 0", "c = a[b]\nreturn a[-1]", "c = a[b]\nreturn a[b]"),
     ("off by one", "1, 2", "return a * b", "return a * (b - 1)"),
-    ("off by one", "[], 2", "return len(a) == 0", "return len(a) <= 1"),
     ("unwrap", "1, 2", "return (a + 1) * b", "return a * b"),
     ("unwrap", "1, 2", "return abs(a - b) * 2", "return (a - b) * 2"),
     ("conversion", "(1,), [2]", "return a + b", "return list(a) + b"),

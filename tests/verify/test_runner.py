@@ -7,6 +7,7 @@ import pytest
 from stemma.core.job import Job
 from stemma.verify.testing import (
     CannotCollect,
+    Probe,
     Runner,
     Selection,
     Splice,
@@ -159,3 +160,95 @@ def test_an_argument_that_pytest_refuses_is_named(project, sandbox):
     project.write(SHOP)
     with pytest.raises(CannotCollect, match="--no-such-flag"):
         start(sandbox, "--no-such-flag")
+
+
+def test_a_slow_test_is_told_from_one_that_hangs(project, sandbox):
+    project.write("""
+        #- shop.py
+        import time
+
+        def work(seconds):
+            until = time.process_time() + seconds
+            while time.process_time() < until:
+                sum(range(999))
+        #- test_shop.py
+        from shop import work
+
+        def test_slow():
+            for _ in range(30):
+                work(0.005)
+
+        def test_hang():
+            work(5)
+    """)
+    with start(sandbox) as runner:
+        steps = [(test, 30) for test in runner.tests]
+        ((slow, hang),) = runner.attempt([Trial(steps, hang_seconds=0.08)])
+    assert (slow.status, str(hang)) == ("passed", "seems to hang in `work`")
+
+
+def test_trials_in_one_fork_share_only_the_fixtures_of_the_session(project, sandbox):
+    project.write("""
+        #- test_shop.py
+        import pytest
+
+        STARTS = []
+
+        @pytest.fixture(scope="session", autouse=True)
+        def server():
+            STARTS.append(1)
+
+        class TestOne:
+            def test_fails(self):
+                assert False
+
+            def test_not_reached(self): ...
+
+        class TestOther:
+            def test_passes(self):
+                assert STARTS == [1]
+    """)
+    with start(sandbox) as runner:
+        steps = [(test, 5) for test in runner.tests]
+        trials = [Trial(steps[:2]), Trial(steps[2:]), Trial(steps[2:])]
+        assert statuses(runner, trials, share=True) == ["failed", "passed", "passed"]
+
+
+def test_the_files_that_failed_last_time_come_first(project, sandbox):
+    project.write("""
+        #- test_a.py
+        def test_a(): ...
+        #- test_b.py
+        def test_b(): ...
+        #- .pytest_cache/v/cache/lastfailed
+        {"test_b.py::test_b": true}
+    """)
+    with start(sandbox) as runner:
+        assert list(runner.tests) == ["test_b.py::test_b", "test_a.py::test_a"]
+
+
+def test_a_call_is_probed_with_another_argument(project, sandbox):
+    project.write("""
+        #- shop.py
+        def shares(total, people):
+            if people < 0:
+                raise ValueError
+            yield total // people
+            yield total % people
+        #- test_shop.py
+        from shop import shares
+
+        def test_shares():
+            assert list(shares(7, 2)) == [3, 1]
+    """)
+    with start(sandbox) as runner:
+
+        def call(change):
+            (outcome,) = runner.run(5, watch=Probe("shop.py", "shares", 1, change)).values()
+            (found,) = outcome.calls
+            return found.arguments["people"], found.result or found.error, found.is_deliberate
+
+        assert call(None) == ("2", "3, 1", False)
+        assert call((0, "people", "5")) == ("5", "1, 2", False)
+        assert call((0, "people", "0")) == ("0", "ZeroDivisionError", False)
+        assert call((0, "people", "-1")) == ("-1", "ValueError", True)

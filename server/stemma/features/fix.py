@@ -83,7 +83,7 @@ def synthesize(
     except OutOfTime as error:
         summary = str(error)
     finally:
-        log_id = _logged(snapshot, result, summary) if result.failures else None
+        log_id = _logged(snapshot, request, result, summary) if result.failures else None
     suspects = [
         SuspectLine(s.module.path, line, s.module.source.line(line - 1).strip(), s.reason)
         for s in result.suspects[:_SUSPECTS_SHOWN]
@@ -102,9 +102,9 @@ def synthesize(
     )
 
 
-def _logged(snapshot: Snapshot, result: Repair, summary: str) -> str | None:
+def _logged(snapshot: Snapshot, request: Request, result: Repair, summary: str) -> str | None:
     try:
-        return record_search(snapshot, result, summary).id
+        return record_search(snapshot, request.selection, result, summary).id
     except (OSError, StemmaError) as error:  # No reason to lose the patch.
         result.notes.append(f"This search is not in the log. {explain(error)}")
         return None
@@ -114,9 +114,9 @@ def _summary(result: Repair, seconds: float) -> str:
     failing = counted(len(result.failures), "failing test")
     effort = f"{counted(result.tried.total(), 'candidate')} in {seconds:.1f} s"
     if result.patches:
-        return (
-            f"Found {counted(len(result.patches), 'patch', 'patches')} for {failing}, of {effort}."
-        )
+        noun = "doubtful " * all(patch.is_doubtful for patch in result.patches) + "patch"
+        found = counted(len(result.patches), noun, f"{noun}es")
+        return f"Found {found} for {failing}, of {effort}."
     if not result.failures and result.flaky:
         return (
             "No test fails reliably, so there is nothing to search by. Mend the flaky tests "

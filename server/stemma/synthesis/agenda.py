@@ -1,5 +1,6 @@
 """The single edits that are yet to be tried, cheapest first. They are made only when due."""
 
+import ast
 import heapq
 import itertools
 import math
@@ -8,7 +9,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from stemma.synthesis.beliefs import Beliefs
+from stemma.synthesis.beliefs import Aspect
 from stemma.synthesis.candidate import Candidate, Edit, trimmed
 from stemma.synthesis.code.site import Site
 from stemma.synthesis.edits import FAMILIES, Family
@@ -29,11 +30,12 @@ class Agenda:
     def __init__(
         self,
         suspects: Sequence[Suspect],
-        beliefs: Beliefs,
+        surcharge: Callable[[Suspect, Aspect], float],
         site_of: Callable[[Suspect], Site],
         measure: Callable[[Suspect, Sequence[Splice]], float | None],
     ) -> None:
-        self._beliefs, self._site_of = beliefs, site_of
+        self._surcharge, self._site_of = surcharge, site_of
+        self._surcharges: dict[tuple[ast.stmt, Aspect], float] = {}
         self._order = itertools.count()
         self._heap: list[tuple[float, int, Candidate | _Due]] = []
         self._taken: set[object] = {()}
@@ -71,34 +73,32 @@ class Agenda:
         return taken
 
     def reorder(self) -> None:
-        """After the beliefs have changed."""
+        """After the surcharges have changed."""
+        self._surcharges.clear()
         self._heap = [(self._cost(item), order, item) for _, order, item in self._heap]
         heapq.heapify(self._heap)
 
     def _expand(self, suspect: Suspect, family: Family) -> None:
         changes = [change for change in family.propose(self._site_of(suspect)) if change.splices]
         costs = sorted(change.cost for change in changes)
-        for cost, splices in changes:
+        for cost, splices, caveat in changes:
             # The more changes a family offers that are as likely, the less likely each is.
             crowded = suspect._replace(
                 cost=suspect.cost + _CROWDING * math.log(bisect_right(costs, cost))
             )
-            self.add(Candidate((Edit(family.name, family.doubts, crowded, cost, tuple(splices)),)))
+            edit = Edit(family.name, family.doubts, crowded, cost, tuple(splices), caveat)
+            self.add(Candidate((edit,)))
 
     def _cost(self, item: Candidate | _Due) -> float:
         if isinstance(item, _Due):
-            cost, suspect, doubts = (
-                item.suspect.cost + item.family.floor,
-                item.suspect,
-                item.family.doubts,
-            )
+            suspect, doubts = item.suspect, item.family.doubts
+            cost = suspect.cost + item.family.floor
         else:
-            cost, suspect, doubts = (
-                item.cost + item.delay,
-                item.edits[0].suspect,
-                item.edits[0].doubts,
-            )
-        return cost + self._beliefs.surcharge(doubts, suspect.symbol)
+            suspect, doubts = item.edits[0].suspect, item.edits[0].doubts
+            cost = item.cost + item.delay
+        if (key := (suspect.statement, doubts)) not in self._surcharges:
+            self._surcharges[key] = self._surcharge(suspect, doubts)
+        return cost + self._surcharges[key]
 
 
 def _trimmed(candidate: Candidate) -> Candidate:

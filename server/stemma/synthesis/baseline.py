@@ -1,12 +1,16 @@
 """The tests on the code as it is: which fail, whether they always do, and what they run."""
 
 import time
+from collections import Counter
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from stemma.core.job import Job
+from stemma.synthesis.first_run import first_run
 from stemma.verify.testing import Outcome, Runner, Trial, Watch
 
-_FAILURES_TRACED = 12
+_FAILURES_TRACED = 20
 _REPEATS = 5
 _TESTS_AT_ONCE = 50
 _QUICK_SECONDS = 0.25
@@ -17,6 +21,8 @@ class Baseline:
     outcomes: dict[str, Outcome]
     seconds: float
     """How long they took by the clock, without those that hang."""
+    unrun: list[str] = field(default_factory=list)
+    """They were too slow, or there was no time for them. Only finalists are run against them."""
     failing: list[str] = field(default_factory=list)
     """The quickest first, and those that hang last."""
     flaky: list[str] = field(default_factory=list)
@@ -44,33 +50,23 @@ class Baseline:
 
 def run_baseline(runner: Runner, job: Job, budget: float) -> Baseline:
     began = time.monotonic()
-    outcomes = _run_all(runner, job, budget)
+    outcomes = first_run(runner, job, budget)
     hung = sum(outcome.seconds for outcome in outcomes.values() if outcome.status == "timeout")
     ended = sum(outcome.seconds for outcome in outcomes.values()) - hung
     baseline = Baseline(outcomes, (time.monotonic() - began) * ended / max(ended + hung, 1e-9))
-    failed = [test for test, outcome in outcomes.items() if outcome.has_failed]
-    failed.sort(
-        key=lambda test: (outcomes[test].status == "timeout", outcomes[test].seconds > 0.02)
-    )
+    baseline.unrun = [test for test in runner.tests if test not in outcomes]
     job.report("Running the failing tests again")
-    for test in failed:
-        is_traced = len(baseline.coverage) < _FAILURES_TRACED
-        alone = _run_alone(
-            runner, test, outcomes[test], _REPEATS if len(baseline.failing) < 3 else 1
-        )
-        if _is_flaky(runner, outcomes, test, alone):
+    until = time.monotonic() + budget / 6
+    for test in _failed(outcomes):
+        is_late = baseline.coverage and time.monotonic() > until
+        if not is_late and not _fails_again(runner, baseline, test):
             baseline.flaky.append(test)
             continue
         baseline.failing.append(test)
-        if (alone[0].error, alone[0].frames[:1]) == (
-            outcomes[test].error,
-            outcomes[test].frames[:1],
-        ):
-            baseline.fails_alone.add(test)
-        else:
-            baseline.depends_on_order = True
-        if is_traced and (lines := trace(runner, baseline, test, Watch()).lines):
-            baseline.coverage[test] = lines
+        if not is_late and len(baseline.coverage) < _FAILURES_TRACED:
+            baseline.coverage[test] = trace(runner, baseline, test, Watch()).lines
+            if not baseline.coverage[test]:  # It crashed, so it may run any.
+                del baseline.coverage[test]
     return baseline
 
 
@@ -78,6 +74,9 @@ def trace_passing(runner: Runner, baseline: Baseline, job: Job, seconds: float) 
     """Add the coverage of as many passing tests as there is time for."""
     watch = Watch(tuple({path for lines in baseline.coverage.values() for path in lines}))
     quick = [t for t in baseline.passing if baseline.outcomes[t].seconds < _QUICK_SECONDS]
+    # If there is no time for all, those beside a failing test are the likeliest to run its code.
+    files = {runner.tests[test].path for test in baseline.failing}
+    quick.sort(key=lambda test: runner.tests[test].path not in files)
     deadline = time.monotonic() + seconds
     for start in range(0, len(quick), _TESTS_AT_ONCE):
         job.report("Tracing the passing tests", start, len(quick))
@@ -89,30 +88,33 @@ def trace_passing(runner: Runner, baseline: Baseline, job: Job, seconds: float) 
 
 def trace(runner: Runner, baseline: Baseline, test: str, watch: Watch) -> Outcome:
     before = baseline.outcomes[test]
-    limit = 0.1 if before.status == "timeout" else 0.3 + 10 * min(before.seconds, 0.1)
+    limit = 0.1 if before.status == "timeout" else 0.5 + 8 * before.seconds
     return runner.run(limit, [test], watch)[test]
 
 
-def _run_all(runner: Runner, job: Job, budget: float) -> dict[str, Outcome]:
-    """One bug may hang many tests, so after each that hangs the next gets less time."""
-    outcomes: dict[str, Outcome] = {}
-    left, limit = list(runner.tests), budget / 30
-    while left:
-        job.report("Running the tests", len(outcomes), len(runner.tests))
-        steps = [(test, limit) for test in left[: 4 * _TESTS_AT_ONCE]]
-        (found,) = runner.attempt([Trial(steps, stops_early=False)])
-        outcomes.update(zip(left, found, strict=False))
-        del left[: len(found)]
-        if found[-1].status == "timeout":
-            limit = max(limit / 4, 0.05)
-    hung = [test for test, outcome in outcomes.items() if outcome.status == "timeout"]
-    # They may be merely slow, above all if nothing else is wrong. The last had the least time.
-    is_all = len(hung) == sum(outcome.has_failed for outcome in outcomes.values())
-    for test in reversed(hung if is_all else hung[1:]):
-        outcomes |= runner.run(budget / (10 if is_all else 30), [test])
-        if outcomes[test].status == "timeout":
-            break
-    return outcomes
+def _failed(outcomes: dict[str, Outcome]) -> list[str]:
+    """The quick first, and of those a case of each function: together they tell the most."""
+    cases: Counter[str] = Counter()
+
+    def order(test: str) -> tuple[bool, bool, int]:
+        cases[function := test.partition("[")[0]] += 1
+        return outcomes[test].status == "timeout", outcomes[test].seconds > 0.02, cases[function]
+
+    return sorted((test for test, outcome in outcomes.items() if outcome.has_failed), key=order)
+
+
+def _fails_again(runner: Runner, baseline: Baseline, test: str) -> bool:
+    """Also notes how it fares alone."""
+    outcomes, before = baseline.outcomes, baseline.outcomes[test]
+    alone = _run_alone(runner, outcomes, test, _REPEATS if len(baseline.failing) < 3 else 1)
+    if _is_flaky(runner, outcomes, test, alone):
+        return False
+    if (alone[0].error, alone[0].frames[:1]) == (before.error, before.frames[:1]):
+        baseline.fails_alone.add(test)
+        outcomes[test] = replace(before, seconds=max(before.seconds, alone[0].seconds))
+    else:
+        baseline.depends_on_order = True
+    return True
 
 
 def _is_flaky(
@@ -128,9 +130,14 @@ def _is_flaky(
     return any(found[-1].has_passed for found in repeats)
 
 
-def _run_alone(runner: Runner, test: str, outcome: Outcome, repeats: int) -> list[Outcome]:
-    if outcome.status == "timeout":
-        return [outcome]
-    is_quick = outcome.seconds < _QUICK_SECONDS and runner.forks
-    trials = [Trial([(test, 1 + 3 * outcome.seconds)])] * (repeats if is_quick else 1)
-    return [found[0] for found in runner.attempt(trials)]
+def _run_alone(
+    runner: Runner, outcomes: dict[str, Outcome], test: str, repeats: int
+) -> list[Outcome]:
+    if outcomes[test].status == "timeout":
+        return [outcomes[test]]
+    # Alone, it also pays for the imports and the fixtures that an earlier test paid for.
+    longest = max(outcome.seconds for outcome in outcomes.values() if outcome.status != "timeout")
+    trial = Trial([(test, 1 + 3 * longest)])
+    ((first,),) = runner.attempt([trial])
+    repeats = repeats if first.seconds < _QUICK_SECONDS and runner.forks else 1
+    return [first, *(found[0] for found in runner.attempt([trial] * (repeats - 1)))]

@@ -24,6 +24,7 @@ class Edit(NamedTuple):
     suspect: Suspect
     cost: float
     splices: tuple[Splice, ...]
+    caveat: str = ""
 
 
 @dataclass(frozen=True)

@@ -3,24 +3,24 @@
 import contextlib
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from stemma.core.job import Job
 from stemma.syntax.edits import FileEdit
 from stemma.synthesis.beliefs import Belief, Beliefs
 from stemma.synthesis.finalist import Finalist
-from stemma.synthesis.fuzzing import Fuzzing
+from stemma.synthesis.fuzzing import Fuzzer
 from stemma.synthesis.problem import Problem
 from stemma.synthesis.vetting import Refuted, Vetter
-from stemma.verify.testing import Outcome, OutOfTime
+from stemma.verify.testing import OutOfTime
 
 _PATCHES_SHOWN = 3
 _SHORTLIST = 4
-_WORTH_SHOWING = 3.0
+_WORTH_WEIGHING, _WORTH_SHOWING = 3.0, 2.0
 """How much more than the best a patch may cost."""
-_FUZZING_SECONDS = 2.6
+_FUZZING_SECONDS = 1.5
+_RUNNERS_UP_SECONDS = 3.0
+"""How long a patch that is beyond doubt waits for the checks of the next best."""
 
 
 class Patch(NamedTuple):
@@ -28,83 +28,76 @@ class Patch(NamedTuple):
     families: tuple[str, ...]
     edits: tuple[FileEdit, ...]
     evidence: tuple[str, ...]
+    is_doubtful: bool
 
 
 @dataclass(frozen=True)
 class Chooser:
-    problem: Problem
     vetter: Vetter
-    failures: Mapping[str, Outcome]
+    fuzzer: Fuzzer
     beliefs: Beliefs
-    job: Job
-    run_seconds: float
-    """About how long the named tests take in a fresh process."""
+    problem: Problem
 
     def choose(self, finalists: list[Finalist], deadline: float) -> list[Patch]:
-        """The best first, of those that stand every check."""
+        """Take the best few out of the list. Of those, the ones that stand every check."""
         for finalist in filter(self._is_on_a_weak_line, finalists):
             finalist.suspect(1, "mutants survive on a line that it edits, so passing says little")
-        waiting = iter(_distinct(finalists))
-        while shortlist := self._shortlist(waiting, deadline):
-            seconds = _FUZZING_SECONDS / (1 if len(shortlist) > 1 else 1.5)
-            seconds = min(seconds, deadline - time.monotonic())
-            with contextlib.closing(
-                Fuzzing(self.problem, shortlist, self.failures, seconds)
-            ) as fuzzing:
-                if confirmed := self._confirmed(shortlist, deadline):
-                    fuzzing.weigh(self.job, deadline)
-            confirmed.sort(key=lambda finalist: finalist.cost)
-            if near := [f for f in confirmed if f.cost <= confirmed[0].cost + _WORTH_SHOWING]:
-                return [_patch(finalist) for finalist in near[:_PATCHES_SHOWN]]
-        return []
+        finalists[:] = _distinct(finalists)
+        shortlist: list[Finalist] = []
+        while finalists and len(shortlist) < _SHORTLIST:
+            if shortlist and finalists[0].cost > shortlist[0].cost + _WORTH_WEIGHING:
+                break
+            finalist = finalists.pop(0)
+            strength = 1 / (1 + max(finalist.cost, 0) / 10)
+            self.beliefs.adopt(_belief(finalist), strength, "It passes the tests that failed.")
+            if self._stands(finalist, self.vetter.on_counterexamples(finalist.candidate)):
+                shortlist.append(finalist)
+        self.fuzzer.weigh(shortlist, min(_FUZZING_SECONDS, (deadline - time.monotonic()) / 4))
+        shortlist.sort(key=lambda finalist: finalist.cost)
+        return [_patch(finalist) for finalist in self._confirmed(shortlist, deadline)]
 
     def _confirmed(self, shortlist: list[Finalist], deadline: float) -> list[Finalist]:
         confirmed: list[Finalist] = []
+        seconds = 0.0
         with contextlib.suppress(OutOfTime):
             for finalist in shortlist:
-                if confirmed and deadline - time.monotonic() < self.run_seconds:
+                began = time.monotonic()
+                if len(confirmed) == _PATCHES_SHOWN or (confirmed and began + seconds > deadline):
                     break
-                if self._stands(finalist, self.vetter.in_a_fresh_process(finalist.candidate)):
+                if confirmed and not _is_worth_showing(finalist, confirmed[0]):
+                    continue
+                if self._stands(finalist, self.vetter.vet(finalist.candidate)):
                     confirmed.append(finalist)
+                seconds = time.monotonic() - began
+                if confirmed == [finalist] and not finalist.is_doubtful:
+                    deadline = min(deadline, time.monotonic() + _RUNNERS_UP_SECONDS)
         return confirmed
 
     def _is_on_a_weak_line(self, finalist: Finalist) -> bool:
         suspects = (edit.suspect for edit in finalist.candidate.edits)
         return any(s.statement.lineno in self.problem.weak_lines(s.module.path) for s in suspects)
 
-    def _shortlist(self, waiting: Iterator[Finalist], deadline: float) -> list[Finalist]:
-        """The first few that break no other test. Only the first may take long over that."""
-        kept: list[Finalist] = []
-        began = time.monotonic()
-        for finalist in waiting:
-            if kept and finalist.cost > kept[0].cost + _WORTH_SHOWING:
-                continue
-            belief = Belief("patch", str(finalist.candidate))
-            self.beliefs.adopt(belief, 1 / (1 + finalist.cost / 10), "It passes the named tests.")
-            now = time.monotonic()
-            until = now + 0.7 * (deadline - now - self.run_seconds)
-            if self._stands(finalist, self.vetter.on_other_tests(finalist.candidate, until)):
-                kept.append(finalist)
-            if len(kept) == _SHORTLIST or (
-                kept and time.monotonic() > began + (deadline - began) / 3
-            ):
-                break
-        return kept
-
     def _stands(self, finalist: Finalist, found: list[str] | Refuted) -> bool:
         if isinstance(found, Refuted):
-            self.beliefs.retract(
-                [Belief("patch", str(finalist.candidate))], "overfit", found.reason
-            )
+            self.beliefs.retract([_belief(finalist)], "overfit", found.reason)
             return False
         finalist.evidence[:0] = found
         return True
 
 
+def _is_worth_showing(finalist: Finalist, best: Finalist) -> bool:
+    return finalist.cost <= best.cost + _WORTH_SHOWING and finalist.is_doubtful <= best.is_doubtful
+
+
+def _belief(finalist: Finalist) -> Belief:
+    return Belief("patch", str(finalist.candidate))
+
+
 def _patch(finalist: Finalist) -> Patch:
     candidate = finalist.candidate
     families = tuple(edit.family for edit in candidate.edits)
-    return Patch(str(candidate), families, candidate.file_edits, tuple(finalist.evidence))
+    evidence = (*finalist.evidence, *(f"Doubtful: {reason}." for reason in finalist.reasons))
+    return Patch(str(candidate), families, candidate.file_edits, evidence, finalist.is_doubtful)
 
 
 def _distinct(finalists: list[Finalist]) -> list[Finalist]:

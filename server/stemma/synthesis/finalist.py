@@ -1,16 +1,20 @@
 """A candidate that passes the tests, and the signs that it may do so by accident."""
 
 import ast
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from stemma.synthesis.baseline import Baseline
+from stemma.synthesis.behaviour import Disturbance
 from stemma.synthesis.candidate import Candidate
-from stemma.synthesis.code.kinds import dotted
-from stemma.synthesis.code.module import Function, Module, last_line, nodes
+from stemma.synthesis.code.module import Function, Module, blocks_in, last_line, nodes
 from stemma.verify.testing import Outcome
 
+_DISTURBANCE_COST, _MOST_DISTURBANCE_COST = 0.8, 2.5
+_MANY_UNNOTICED = 6
+"""For each failing test."""
 _ADDING_A_CASE = ("extra condition", "extra element", "guard", "wider except clause")
 
 
@@ -19,6 +23,12 @@ class Finalist:
     candidate: Candidate
     doubt: float = 0
     evidence: list[str] = field(default_factory=list)
+    reasons: list[str] = field(default_factory=list)
+    """Why it is doubtful."""
+
+    @property
+    def is_doubtful(self) -> bool:
+        return bool(self.reasons)
 
     @property
     def cost(self) -> float:
@@ -27,13 +37,27 @@ class Finalist:
         return form + self.candidate.size / 20 + self.doubt
 
     def suspect(self, doubt: float, reason: str) -> None:
-        self.doubt += doubt
-        self.evidence.append(f"Doubtful: {reason}.")
+        if reason not in self.reasons:
+            self.doubt += doubt
+            self.reasons.append(reason)
+
+    def weigh(self, disturbance: Disturbance, failing: int) -> None:
+        """Had the code been wrong in all of those tests, more of them would have failed."""
+        unnoticed = disturbance.estimate / failing
+        doubt = min(_DISTURBANCE_COST * math.log1p(unnoticed), _MOST_DISTURBANCE_COST)
+        if unnoticed < _MANY_UNNOTICED:
+            self.doubt += doubt
+            return
+        function = self.candidate.symbols[0].name
+        share = f"{disturbance.changed} of {disturbance.sampled} passing tests"
+        self.suspect(doubt, f"`{function}` computes other values in {share}, unnoticed")
 
 
 def examined(candidate: Candidate, baseline: Baseline, traced: Mapping[str, Outcome]) -> Finalist:
     """Tests are easily passed by switching code off, which is seldom what its author wants."""
     finalist = Finalist(candidate)
+    for caveat in dict.fromkeys(edit.caveat for edit in candidate.edits if edit.caveat):
+        finalist.suspect(1, caveat)
     kept = list(_lines_kept(candidate))
     known = {test: baseline.coverage[test] for test in traced if test in baseline.coverage}
     ran = {t: {k for k in kept if k[1] in known[t].get(k[0], ())} for t in known}
@@ -43,11 +67,13 @@ def examined(candidate: Candidate, baseline: Baseline, traced: Mapping[str, Outc
     adds_a_case = all(edit.family in _ADDING_A_CASE for edit in candidate.edits)
     reached = {line for test in (passing if adds_a_case else known) for line in ran[test]}
     reached |= {line for lines in ran.values() for line in lines if _is_guarded(candidate, line)}
+    untraced = [lines for test, lines in baseline.coverage.items() if test not in traced]
+    reached -= {k for k in reached if any(k[1] in lines.get(k[0], ()) for lines in untraced)}
     if lost := reached.difference(*runs.values()):
         finalist.suspect(2.5, f"no test reaches line {min(lost)[1]} any more")
     # A right patch mostly leaves the passing tests on the paths that they took.
     if passing:
-        finalist.doubt += sum(ran[test] != runs[test] for test in passing) / len(passing)
+        finalist.doubt += sum(ran[test] != runs[test] for test in passing) / len(passing) / 2
     modules = {edit.suspect.module.path: edit.suspect.module for edit in candidate.edits}
     for path, _, after in candidate.file_edits:
         names = {symbol.qualname for symbol in candidate.symbols if symbol.path == path}
@@ -96,8 +122,6 @@ def _signs(before: Function, after: Function) -> Iterator[tuple[float, str]]:
         yield 2, "it has a condition, an operation or a statement that does nothing"
     if _always_leaves(before.body) and not _always_leaves(after.body):
         yield 2, "the function can now end without a `return`"
-    if _recurs(before) and not _recurs(after):
-        yield 2, "the function no longer calls itself"
 
 
 def _always_leaves(block: list[ast.stmt]) -> bool:
@@ -111,10 +135,6 @@ def _always_leaves(block: list[ast.stmt]) -> bool:
     return False
 
 
-def _recurs(function: Function) -> bool:
-    return any(dotted(call.func) == function.name for call in nodes(function, ast.Call))
-
-
 def _unused(function: ast.AST) -> set[str]:
     uses = Counter((name.id, type(name.ctx)) for name in nodes(function, ast.Name))
     bound = {name for name, use in uses if use is ast.Store} | {
@@ -126,11 +146,15 @@ def _unused(function: ast.AST) -> set[str]:
 def _pointless(function: ast.AST) -> int:
     count = 0
     for node in ast.walk(function):
+        count += sum(_has_twin_branches(block) for block in blocks_in(node))
         match node:
+            case ast.BoolOp(values=clauses):
+                count += len(set(map(ast.dump, clauses))) < len(clauses)
             case ast.If(test=ast.Constant()) | ast.IfExp(test=ast.Constant()) | ast.Pass():
                 count += 1
             case (
                 ast.Assign(targets=[one], value=other)
+                | ast.IfExp(body=one, orelse=other)
                 | ast.Compare(left=one, comparators=[other])
                 | ast.BinOp(left=one, op=ast.Sub() | ast.Div() | ast.FloorDiv(), right=other)
             ):
@@ -139,3 +163,12 @@ def _pointless(function: ast.AST) -> int:
                 neutral = "0" if isinstance(op, ast.Add) else "1"
                 count += neutral in (ast.unparse(one), ast.unparse(other))
     return count
+
+
+def _has_twin_branches(block: list[ast.stmt]) -> bool:
+    """Whether an `if` in it does the same either way."""
+    return any(
+        [*map(ast.dump, node.body)] == [*map(ast.dump, node.orelse or block[index + 1 :])]
+        for index, node in enumerate(block)
+        if isinstance(node, ast.If)
+    )

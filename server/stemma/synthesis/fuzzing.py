@@ -1,133 +1,160 @@
-"""Fuzzing the patches that pass the tests against each other and the original."""
+"""Fuzzing the patches that pass against each other and the original.
 
-import threading
+A test is run up to a call of the edited function, which then gets another value for one
+argument. So `self`, and whatever else the test has built, is real.
+"""
+
+import ast
 import time
-from collections.abc import Collection, Mapping, Sequence
-from concurrent.futures import Future, wait
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain, islice, zip_longest
+from typing import NamedTuple
 
-from stemma.core.errors import StemmaError
+from msgspec.structs import replace
+
 from stemma.core.job import Job
 from stemma.core.text import counted, one_line
-from stemma.syntax.outline import Symbol
-from stemma.synthesis.code.module import Function
+from stemma.synthesis.baseline import Baseline
+from stemma.synthesis.behaviour import probe_of, tests_through
 from stemma.synthesis.finalist import Finalist
-from stemma.synthesis.localise import Suspect
-from stemma.synthesis.problem import Problem
-from stemma.verify.differential import CannotRun, Row, Versions, calls_in_tests
-from stemma.verify.sandbox import Overlay
-from stemma.verify.testing import Outcome
+from stemma.synthesis.variants import variants_of
+from stemma.verify.testing import Call, Outcome, Probe, Runner, Splice, Trial
 
-_ORIGINAL = "original"
-_INPUTS = 40
-_OVERRUN_SECONDS = 1.0
-_CRASH_COST = 2.5
-_DISSENT_COST = 1.0
-_UPHEAVAL_COST = 1.0
+_INPUTS = 24
+_FAILING_SEEDS, _PASSING_SEEDS, _CALLS_EACH = 2, 3, 2
+_LEAST_SECONDS = 0.03
+_CRASH_COST, _DISSENT_COST, _UPHEAVAL_COST = 2.5, 1.0, 1.0
+_UNKNOWN_UPHEAVAL = 0.5
 
 
-class Fuzzing:
-    """Runs the function that the first finalist edits, in every version, on the same new inputs.
+class _Input(NamedTuple):
+    test: str
+    change: tuple[int, str, str]
+    text: str
 
-    It starts at once, in the background, since it has processes of its own.
-    """
 
-    def __init__(
-        self,
-        problem: Problem,
-        finalists: Sequence[Finalist],
-        failures: Mapping[str, Outcome],
-        seconds: float,
-    ) -> None:
-        self._problem, self._finalists, self._failures = problem, finalists, failures
-        self._deadline = time.monotonic() + seconds
-        self._symbol = _outermost(finalists[0].candidate.edits[0].suspect)
-        self._job = Job()
-        self._rows: Future[list[Row]] = Future()
-        # A daemon, since drawing inputs cannot be interrupted and must not outlast the budget.
-        threading.Thread(target=self._work, daemon=True).start()
+class _Result(NamedTuple):
+    text: str
+    state: int | None = None
+    """A digest of the arguments afterwards."""
+    crash: str | None = None
+    """An error that no `raise` asked for. Empty if it hangs."""
 
-    def close(self) -> None:
-        self._job.cancel()
 
-    def weigh(self, job: Job, deadline: float) -> None:
-        """Wait for the result, and add it to each finalist's doubt and evidence."""
-        job.report("Fuzzing the patches against each other")
-        deadline = min(deadline, self._deadline + _OVERRUN_SECONDS)
-        while time.monotonic() < deadline and not wait([self._rows], 0.05).done:
-            job.checkpoint()
-        obstacle, rows = "no generated input gave a result in time", []
-        try:
-            rows = self._rows.result() if self._rows.done() else []
-        except CannotRun as error:
-            obstacle = one_line(error.reason.rstrip("."), 120)
-        except StemmaError as error:
-            obstacle = one_line(error.message.rstrip("."), 120)
-        symptoms = {outcome.error for outcome in self._failures.values()}
-        for number, finalist in enumerate(self._finalists):
-            if not rows:
-                finalist.evidence.append(f"Not fuzzed: {obstacle}.")
-            else:
-                _weigh(finalist, str(number), rows, symptoms, self._symbol)
+class _Row(NamedTuple):
+    input: str
+    original: _Result
+    patched: list[_Result]
 
-    def _work(self) -> None:
-        try:
-            self._rows.set_result(self._run())
-        except Exception as error:
-            self._rows.set_exception(error)
 
-    def _run(self) -> list[Row]:
-        def left() -> float:
-            return self._deadline - time.monotonic()
+class Fuzzer:
+    def __init__(self, runner: Runner, baseline: Baseline, job: Job) -> None:
+        self._runner, self._baseline, self._job = runner, baseline, job
 
-        sandbox, job, symbol = self._problem.sandbox, self._job, self._symbol
-        tests = list(dict.fromkeys(test.partition("::")[0] for test in self._failures))
-        overlays: dict[str, Overlay] = {_ORIGINAL: {}}
-        for number, finalist in enumerate(self._finalists):
-            overlays[str(number)] = {
-                e.path: e.after.encode() for e in finalist.candidate.file_edits
-            }
-        seen = calls_in_tests(sandbox, [symbol], tests, job, left() / 2, overlays["0"])
-        with Versions(sandbox, overlays, job) as versions:
-            function = versions.function(symbol, seen, "0", left())
-            rows = function.run(function.inputs(_INPUTS), left())
-        return [row for row in rows if any(o.kind == "returned" for o in row.outcomes.values())]
+    def weigh(self, finalists: Sequence[Finalist], seconds: float) -> None:
+        """Add to the doubt and the evidence of each."""
+        self._job.report("Fuzzing the patches against each other")
+        groups: dict[Probe | None, list[Finalist]] = defaultdict(list)
+        for finalist in finalists:
+            is_swapped = self._runner.forks and not finalist.candidate.is_fresh
+            probe = probe_of(finalist.candidate.edits[0].suspect) if is_swapped else None
+            groups[probe].append(finalist)
+        symptoms = {self._baseline.outcomes[test].error for test in self._baseline.failing}
+        for probe, group in groups.items():
+            until = time.monotonic() + seconds * len(group) / len(finalists)
+            rows = list(self._rows(probe, group, until)) if probe else []
+            for number, finalist in enumerate(group):
+                if probe and rows:
+                    _weigh(finalist, number, rows, symptoms, probe.name)
+                else:
+                    finalist.doubt += _UPHEAVAL_COST * _UNKNOWN_UPHEAVAL
+
+    def _rows(self, probe: Probe, group: list[Finalist], until: float) -> Iterator[_Row]:
+        versions: list[Sequence[Splice]] = [(), *(f.candidate.splices for f in group)]
+        for test, change, text in islice(self._inputs(probe, group[0]), _INPUTS):
+            if time.monotonic() > until:
+                break
+            steps, changed = [(test, self._limit(test))], replace(probe, change=change)
+            trials = [Trial(steps, splices, changed) for splices in versions]
+            outcomes = [found[0] for found in self._runner.attempt(trials)]
+            calls = [call for o in outcomes for call in o.calls[change[0] :][:1]]
+            # The versions may have parted ways before that call.
+            if len(calls) < len(versions) or len({call.before for call in calls}) > 1:
+                continue
+            original, *patched = map(_result, outcomes, calls)
+            is_valid = any(result.text.startswith("returns") for result in (original, *patched))
+            if is_valid and (original in patched or self._repeats(trials[0], original)):
+                yield _Row(text, original, patched)
+
+    def _repeats(self, trial: Trial, result: _Result) -> bool:
+        """Not if it depends on the time, or on chance."""
+        if result.crash is not None:
+            return True
+        ((outcome,),) = self._runner.attempt([trial])
+        return bool(outcome.calls) and _result(outcome, outcome.calls[-1]) == result
+
+    def _inputs(self, probe: Probe, best: Finalist) -> Iterator[_Input]:
+        """From each argument of each call in turn."""
+        baseline, suspect = self._baseline, best.candidate.edits[0].suspect
+        passing = tests_through(suspect, baseline.passing, baseline)
+        tests = tests_through(suspect, baseline.failing, baseline)[:_FAILING_SEEDS]
+        tests += passing[:: len(passing) // _PASSING_SEEDS + 1]
+        trials = [Trial([(t, 3 * self._limit(t))], best.candidate.splices, probe) for t in tests]
+        sources = [
+            list(_changes(test, number, call, probe.name))
+            for test, (outcome,) in zip(tests, self._runner.attempt(trials), strict=True)
+            for number, call in enumerate(outcome.calls[:_CALLS_EACH])
+        ]
+        mixed = filter(None, chain.from_iterable(zip_longest(*sources)))
+        return iter({given.text: given for given in mixed}.values())
+
+    def _limit(self, test: str) -> float:
+        before = self._baseline.outcomes[test]
+        return _LEAST_SECONDS + (0 if before.status == "timeout" else 3 * before.seconds)
+
+
+def _changes(test: str, number: int, call: Call, function: str) -> Iterator[_Input]:
+    plain = {name: literal for name, literal in call.arguments.items() if literal}
+    variants = [[(name, v) for v in variants_of(ast.literal_eval(plain[name]))] for name in plain]
+    for name, literal in filter(None, chain.from_iterable(zip_longest(*variants))):
+        given = [f"{key}={value}" for key, value in (plain | {name: literal}).items()]
+        words = ", ".join(["…"] * (len(plain) < len(call.arguments)) + given)
+        yield _Input(test, (number, name, literal), f"{function}({words})")
+
+
+def _result(outcome: Outcome, call: Call) -> _Result:
+    if call.error:
+        return _Result(f"raises {call.error}", crash=None if call.is_deliberate else call.error)
+    if call.after is None and outcome.status == "timeout":
+        return _Result("does not finish", crash="")
+    return _Result(f"returns {call.result}", call.after)
 
 
 def _weigh(
-    finalist: Finalist, name: str, rows: Sequence[Row], symptoms: Collection[str], symbol: Symbol
+    finalist: Finalist, number: int, rows: Sequence[_Row], symptoms: Collection[str], name: str
 ) -> None:
-    changed = [row for row in rows if not row.same(name, _ORIGINAL)]
-    inputs = f"{counted(len(rows), 'generated input')} to `{symbol.name}`"
+    changed = [row for row in rows if row.patched[number] != row.original]
+    inputs = f"{counted(len(rows), 'generated input')} to `{name}`"
     finalist.evidence.append(f"Differs from the original on {len(changed)} of {inputs}.")
-    # Unless it is the function that the patch edits, no change there is no credit to it.
-    is_its_own = _outermost(finalist.candidate.edits[0].suspect) == symbol
-    finalist.doubt += _UPHEAVAL_COST * (len(changed) / len(rows) if is_its_own else 1)
-    if crashes := [row for row in rows if _is_only_its_crash(row, name, symptoms)]:
-        finalist.suspect(_CRASH_COST, f"{_example(crashes, name)}, where another patch returns")
-    rivals = [other for other in rows[0].outcomes if other not in (name, _ORIGINAL)]
+    finalist.doubt += _UPHEAVAL_COST * len(changed) / len(rows)
+    if crashes := [row for row in rows if _is_only_its_crash(row, number, symptoms)]:
+        finalist.suspect(_CRASH_COST, f"{_example(crashes, number)}, where another patch returns")
     # Where the original and every rival agree, a change is no part of the fix.
-    lone = [row for row in changed if rivals and all(row.same(r, _ORIGINAL) for r in rivals)]
+    lone = [row for row in changed if 0 < row.patched.count(row.original) == len(row.patched) - 1]
     if lone and not crashes:
         finalist.doubt += _DISSENT_COST * len(lone) / len(changed)
-        finalist.evidence.append(f"Unlike the other patches: {_example(lone, name)}.")
+        finalist.evidence.append(f"Unlike the other patches: {_example(lone, number)}.")
 
 
-def _is_only_its_crash(row: Row, name: str, symptoms: Collection[str]) -> bool:
+def _is_only_its_crash(row: _Row, number: int, symptoms: Collection[str]) -> bool:
     """One that the original has too counts only if it looks like the failure to be fixed."""
-    own = row.outcomes[name]
-    has_crashed = own.kind in ("raised", "timeout", "crashed") and not own.is_deliberate
-    is_inherited = row.same(name, _ORIGINAL) and own.error not in symptoms
-    others = (outcome for other, outcome in row.outcomes.items() if other != _ORIGINAL)
-    return has_crashed and not is_inherited and any(o.kind == "returned" for o in others)
+    own = row.patched[number]
+    is_inherited = own == row.original and own.crash not in symptoms
+    has_rival = any(result.text.startswith("returns") for result in row.patched)
+    return own.crash is not None and not is_inherited and has_rival
 
 
-def _example(rows: Sequence[Row], name: str) -> str:
-    row = min(rows, key=lambda row: len(str(row.input)))
-    return f"`{one_line(str(row.input), 100)}` {one_line(str(row.outcomes[name]), 100)}"
-
-
-def _outermost(suspect: Suspect) -> Symbol:
-    """A nested function can be called only through the one that holds it."""
-    module = suspect.module
-    around = [node for node in module.ancestors(suspect.statement) if isinstance(node, Function)]
-    return Symbol(module.path, module.qualname(around[-1])) if around else suspect.symbol
+def _example(rows: Sequence[_Row], number: int) -> str:
+    row = min(rows, key=lambda row: len(row.input))
+    return f"`{one_line(row.input, 100)}` {one_line(row.patched[number].text, 100)}"

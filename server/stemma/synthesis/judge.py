@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
+from itertools import accumulate
 from typing import NamedTuple
 
 from stemma.synthesis.baseline import Baseline
@@ -14,6 +15,8 @@ from stemma.verify.testing import Outcome, Runner, Splice, Trial, Watch
 _SCREENING_TESTS = 3
 _LEAST_SECONDS = 0.02
 _SLACK = 4
+_PASSING_SECONDS = 0.7
+"""For the passing tests of one candidate. The vetting of a finalist runs the rest."""
 _TRACED_SECONDS = 1.0
 _ENDING = ("passed", "failed")
 
@@ -83,14 +86,14 @@ class Judge:
         return dict(zip(tests, found, strict=False))
 
     def coverage(self, candidate: Candidate) -> dict[str, Outcome]:
-        """All of its tests, traced. None if that would take long: a sample would mislead."""
-        tests = self.plan(candidate)
-        if candidate.is_fresh or sum(map(self._seconds.__getitem__, tests)) > _TRACED_SECONDS:
+        """Its tests, traced, as far as they are quick."""
+        tests = self._within(_TRACED_SECONDS, self.plan(candidate))
+        if candidate.is_fresh or not tests:
             return {}
         trial = self._trial(replace(candidate, patience=10), tests)
         watch = Watch(tuple(edit.path for edit in candidate.file_edits))
         (outcomes,) = self._runner.attempt([trial._replace(watch=watch)])
-        return dict(zip(tests, outcomes, strict=True)) if outcomes[-1].has_passed else {}
+        return dict(zip(tests, outcomes, strict=False)) if outcomes[-1].has_passed else {}
 
     def measure(self, suspect: Suspect, splices: Sequence[Splice]) -> float | None:
         """By how much the first assertion on numbers is off, with these splices."""
@@ -105,6 +108,13 @@ class Judge:
     def is_all_that_is_left(self, ruling: Ruling) -> bool:
         """Whether it has passed every test but those that are known to be slow, or to hang."""
         return ruling.test is not None and self._is_slow(ruling.test)
+
+    def is_beside_the_point(self, ruling: Ruling) -> bool:
+        """Whether it fell only at a failing test that does not run it."""
+        test, suspects = ruling.test, (edit.suspect for edit in ruling.candidate.edits)
+        if not (ruling.passed and test in self._failing):
+            return False
+        return not any(self._runs(test, suspect) for suspect in suspects)
 
     def limit(self, test: str) -> float:
         return _LEAST_SECONDS + _SLACK * self._seconds[test]
@@ -146,10 +156,15 @@ class Judge:
 
     def _affected_by(self, suspect: Suspect) -> list[str]:
         if suspect.owner not in self._affected:
-            passing = sorted(self._baseline.passing, key=self._seconds.__getitem__)
-            tests = (*self._failing, *passing)
-            self._affected[suspect.owner] = [test for test in tests if self._runs(test, suspect)]
+            passing = [test for test in self._baseline.passing if self._runs(test, suspect)]
+            passing.sort(key=lambda t: (t not in self._baseline.coverage, self._seconds[t]))
+            failing = [test for test in self._failing if self._runs(test, suspect)]
+            self._affected[suspect.owner] = failing + self._within(_PASSING_SECONDS, passing)
         return self._affected[suspect.owner]
+
+    def _within(self, seconds: float, tests: list[str]) -> list[str]:
+        spent = accumulate(self._seconds[test] for test in tests)
+        return [test for test, total in zip(tests, spent, strict=True) if total <= seconds]
 
     def _runs(self, test: str, suspect: Suspect) -> bool:
         return not suspect.reach or self._baseline.runs(test, suspect.module.path, suspect.reach)

@@ -23,6 +23,7 @@ from stemma.synthesis.problem import Problem
 _RAISES_HERE, _IN_TRACEBACK, _NAMED_BY_TEST, _UNCOMMITTED, _IN_FOCUS = 1.2, 0.6, 0.8, 2.0, 3.0
 _QUOTED, _SHORTEST_QUOTE = 1.0, 10
 _IN_THE_SAME_FUNCTION = 1.5
+_NOT_IN_EVERY_FAILURE = 1.5
 _READERS_FOLLOWED = 40
 
 
@@ -94,7 +95,7 @@ def _suspects_in(
         if (function := module.function_around(statement)) is None:
             continue
         ochiai = failing[statement] / math.sqrt(total * (failing[statement] + passing[statement]))
-        cost = -2 * math.log(ochiai) + (failing[statement] < total)
+        cost = -2 * math.log(ochiai) + _NOT_IN_EVERY_FAILURE * (failing[statement] < total)
         reasons = [
             f"run by {failing[statement]} of {total} failing and {passing[statement]} passing"
         ]
@@ -119,7 +120,7 @@ def _is_named(module: Module, function: Function, clues: Clues) -> bool:
     """Naming a class names its operators. Its constructor is often mere set-up."""
     *outer, name = module.qualname(function).split(".")
     is_operator = name.startswith("__") and name not in ("__init__", "__new__")
-    return name in clues.names or (is_operator and not clues.names.isdisjoint(outer))
+    return name in clues.own_names or (is_operator and not clues.own_names.isdisjoint(outer))
 
 
 def _quoted_functions(module: Module, clues: Clues) -> set[Function | None]:
@@ -128,7 +129,7 @@ def _quoted_functions(module: Module, clues: Clues) -> set[Function | None]:
     said = "\0".join([*texts, *(text for text in clues.literals if isinstance(text, str))])
     return {
         module.function_around(node)
-        for node in nodes(module.tree, ast.Constant)
+        for node in module.nodes_of(ast.Constant)
         if isinstance(node.value, str) and len(node.value) >= _SHORTEST_QUOTE and node.value in said
     }
 

@@ -5,15 +5,18 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from stemma.core.job import Job
+from stemma.core.text import counted
 from stemma.synthesis.baseline import Baseline, run_baseline, trace_passing
 from stemma.synthesis.beliefs import Beliefs
 from stemma.synthesis.choice import Chooser, Patch
 from stemma.synthesis.clues import describe_failure, gather_clues
 from stemma.synthesis.code.module import last_line
 from stemma.synthesis.code.site import Clues
+from stemma.synthesis.fuzzing import Fuzzer
 from stemma.synthesis.localise import Suspect, rank_suspects
 from stemma.synthesis.problem import Problem
 from stemma.synthesis.search import Search
@@ -59,17 +62,17 @@ def repair(problem: Problem, result: Repair, job: Job, deadline: float, listener
     job.report("Collecting the tests")
     with Runner(problem.sandbox, problem.selection, job, deadline - _CLOSING_SECONDS) as runner:
         runner.require_tests()
-        # A doctest's id is dotted, and its file is the product's.
-        hosts = {
-            t.path for t in runner.tests.values() if "." not in t.id.split("::")[1].split("[")[0]
-        }
-        problem = replace(problem, editable=set(problem.editable) - hosts)
         start_seconds = time.monotonic() - began
+        # Where starting is slow, so is ending.
+        runner.deadline -= min(start_seconds / 2, budget / 12)
+        problem = replace(problem, editable=set(problem.editable) - _test_files(runner))
         baseline = run_baseline(runner, job, budget)
-        run_seconds = 1.3 * (start_seconds + baseline.seconds)
-        _keep_to_the_focus(problem, baseline)
         result.tests_run, result.flaky = len(baseline.outcomes), baseline.flaky
+        _leave_out_the_unrelated(problem, baseline, result)
         result.failures = [Failure(runner.tests[t], baseline.outcomes[t]) for t in baseline.failing]
+        if unrun := baseline.unrun:
+            more = f" and {len(unrun) - 1} more" * (len(unrun) > 1)
+            result.notes.append(f"Too slow for this budget, or not reached: {unrun[0]}{more}.")
         listener.on_failures(result.failures)
         if not baseline.failing:
             return
@@ -83,13 +86,29 @@ def repair(problem: Problem, result: Repair, job: Job, deadline: float, listener
                 cleanup.callback(seeds.close)
             search = Search(runner, baseline, result.suspects, clues, result.beliefs, job, seeds)
             result.tried = search.tried
-            failures = {test.id: outcome for test, outcome in result.failures}
-            chooser = Chooser(problem, vetter, failures, result.beliefs, job, run_seconds)
-            last_moment = runner.deadline - min(budget / 3, 1 + 2 * run_seconds)
-            while not (result.patches or search.is_exhausted) and time.monotonic() < last_moment:
-                search.run(last_moment, budget / 4)
-                result.patches = chooser.choose(search.take_finalists(), runner.deadline)
+            cleanup.callback(_note_near_misses, search, result)
+            chooser = Chooser(vetter, Fuzzer(runner, baseline, job), result.beliefs, problem)
+            vetting_seconds = min(budget / 3, 1 + 2.5 * (start_seconds + baseline.seconds))
+            while not result.patches:
+                search.run(runner.deadline - vetting_seconds, budget / 3)
+                if not search.finalists:
+                    break
+                result.patches = chooser.choose(search.finalists, runner.deadline)
             result.is_exhausted = search.is_exhausted
+
+
+def _test_files(runner: Runner) -> set[str]:
+    """A doctest's id is dotted, and its file is the product's."""
+    names = ((test.path, test.id.split("::")[1].split("[")[0]) for test in runner.tests.values())
+    return {path for path, name in names if "." not in name and name != PurePosixPath(path).stem}
+
+
+def _note_near_misses(search: Search, result: Repair) -> None:
+    if not result.patches and (partial := search.best_partial):
+        result.notes.append(
+            f"{partial.candidate} mends some of the tests, but {partial.test} does not run it. "
+            "Name the tests of one bug at a time."
+        )
 
 
 def _ask_the_model(
@@ -100,23 +119,35 @@ def _ask_the_model(
     failures = [describe_failure(problem, *failure) for failure in result.failures[:_FAILURES_SENT]]
     donors = clues.donors(result.suspects[0].symbol)
     seeds = Seeds(problem.model, result.suspects, failures, deadline, donors)
-    result.notes = seeds.notes
+    seeds.notes = result.notes
     listener.on_notice(seeds.notice)
     seeds.ask()
     return seeds
 
 
-def _keep_to_the_focus(problem: Problem, baseline: Baseline) -> None:
-    """Asked about a function, leave out the failing tests that do not run it."""
-    if problem.focus is None:
-        return
-    module = problem.module(problem.focus.path)
-    spans = [
-        range(function.lineno, last_line(function) + 1)
-        for function in module.functions
-        if module.qualname(function) == problem.focus.qualname
-    ]
-    for test in list(baseline.failing):
-        if spans and not any(baseline.runs(test, module.path, span) for span in spans):
-            baseline.failing.remove(test)
-            del baseline.outcomes[test]
+def _leave_out_the_unrelated(problem: Problem, baseline: Baseline, result: Repair) -> None:
+    """Failing tests that the user did not name, and that no patch of this search could mend."""
+    unrelated = []
+    if focus := problem.focus:
+        module = problem.module(focus.path)
+        spans = [
+            range(function.lineno, last_line(function) + 1)
+            for function in module.functions
+            if module.qualname(function) == focus.qualname
+        ]
+        for test in baseline.failing if spans else ():
+            if not any(baseline.runs(test, module.path, span) for span in spans):
+                unrelated.append(test)
+    elif not problem.selection.arguments:
+        editable = set(problem.editable)
+        traced = (test for test in baseline.failing if test in baseline.coverage)
+        unrelated = [test for test in traced if editable.isdisjoint(baseline.coverage[test])]
+        if len(unrelated) == len(baseline.failing):
+            return
+    if unrelated:
+        subject = f"`{focus.name}`" if focus else "the project's code"
+        left_out = counted(len(unrelated), "failing test")
+        result.notes.append(f"Left out {left_out} that never ran {subject}, as {unrelated[0]}.")
+    for test in unrelated:
+        baseline.failing.remove(test)
+        del baseline.outcomes[test]

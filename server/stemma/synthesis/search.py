@@ -10,7 +10,8 @@ from stemma.core.job import Job
 from stemma.core.text import counted
 from stemma.synthesis.agenda import Agenda
 from stemma.synthesis.baseline import Baseline
-from stemma.synthesis.beliefs import ONE_EDIT, Beliefs, FailureClass, classify
+from stemma.synthesis.behaviour import Behaviour
+from stemma.synthesis.beliefs import ONE_EDIT, Aspect, Beliefs, FailureClass, classify
 from stemma.synthesis.candidate import Candidate
 from stemma.synthesis.code.site import Clues
 from stemma.synthesis.finalist import Finalist, examined
@@ -18,6 +19,7 @@ from stemma.synthesis.genetic import Population
 from stemma.synthesis.judge import Judge, Ruling, progress
 from stemma.synthesis.localise import Suspect
 from stemma.synthesis.observing import Observer
+from stemma.synthesis.responses import Responses
 from stemma.synthesis.seeds import Seeds
 from stemma.verify.testing import Runner
 
@@ -26,8 +28,10 @@ _ROUND = 300
 _FUNCTIONS_BELIEVED = 12
 _FRESH_DELAY, _UNSHARED_DELAY = 4.0, 5.5
 _PATIENCE_STEP, _MOST_PATIENCE = 15, 300
-_RIVALS_COST, _UNNATURAL_COST = 4.5, 6.0
-_MOST_RIVALS, _MOST_FINALISTS = 2500, 60
+_RIVALS_COST, _NATURAL_COST = 4.5, 3.0
+_RIVALS, _RIVALS_SECONDS = 400, 2.0
+"""After a natural patch. Twice as many for each further unit of cost."""
+_MOST_FINALISTS = 60
 
 
 class Search:
@@ -44,72 +48,81 @@ class Search:
         self._runner, self._baseline = runner, baseline
         self._beliefs, self._job, self._seeds = beliefs, job, seeds
         self.tried: Counter[str] = Counter()
-        self._finalists: list[Finalist] = []
+        self.finalists: list[Finalist] = []
+        self.best_partial: Ruling | None = None
+        """It passes every test that runs it, but other tests fail too."""
+        self._behaviour = Behaviour(runner, baseline)
         self._judge = Judge(runner, baseline)
         self._population = Population(self._judge, baseline)
         self._observer = Observer(runner, baseline, suspects, clues)
         self._batch_size = _SMALLEST_BATCH
         self._round: list[Ruling] = []
         self._children: list[Candidate] = []
+        self._responses = Responses(baseline)
         self._presume()
-        self._agenda = Agenda(suspects, beliefs, self._observer.site, self._judge.measure)
+        self._agenda = Agenda(suspects, self._surcharge, self._observer.site, self._judge.measure)
         self.is_exhausted = False
 
     def run(self, deadline: float, rivals_seconds: float) -> None:
         """Until there is a finalist, and then for a while in case there is a better one."""
         first_found: tuple[int, float] | None = None
         while time.monotonic() < deadline and not self.is_exhausted:
-            if self._finalists:
+            if self.finalists:
                 first_found = first_found or (self.tried.total(), time.monotonic())
                 if self._has_looked_enough(*first_found, rivals_seconds):
                     return
             self._step()
 
-    def take_finalists(self) -> list[Finalist]:
-        taken, self._finalists = self._finalists, []
-        return taken
-
     def _has_looked_enough(self, tried_before: int, since: float, seconds: float) -> bool:
         """The less natural the best finalist is, the longer we look for a rival."""
-        best = min(self._finalists, key=lambda finalist: finalist.cost)
-        effort = min(1, max(0.5, best.cost / _UNNATURAL_COST))
+        best = min(self.finalists, key=lambda finalist: finalist.cost)
+        effort = 2 ** min(max(best.cost - _NATURAL_COST, 0), 5)
         return (
             self._agenda.next_cost > best.candidate.cost + best.doubt + _RIVALS_COST
-            or self.tried.total() - tried_before > effort * _MOST_RIVALS
-            or time.monotonic() - since > effort * seconds
-            or len(self._finalists) > _MOST_FINALISTS
+            or self.tried.total() - tried_before > effort * _RIVALS
+            or time.monotonic() - since > min(effort * _RIVALS_SECONDS, seconds)
+            or len(self.finalists) > _MOST_FINALISTS
         )
+
+    def _surcharge(self, suspect: Suspect, doubts: Aspect) -> float:
+        return self._beliefs.surcharge(doubts, suspect.symbol) + self._responses.surcharge(suspect)
+
+    def _examine(self, candidate: Candidate) -> Finalist:
+        finalist = examined(candidate, self._baseline, self._judge.coverage(candidate))
+        finalist.weigh(self._behaviour.disturbance(candidate), len(self._baseline.failing))
+        return finalist
 
     def _try_out(self, candidates: Sequence[Candidate]) -> list[Ruling]:
         rulings = list(self._judge.rule(candidates))
         for ruling in rulings:
             candidate = ruling.candidate
+            self._responses.note(ruling)
             if not candidate.delay:
                 family = candidate.edits[0].family
                 is_bred = len(candidate.edits) > 1 and candidate.lead
                 self.tried["combination" if is_bred else family] += 1
             if ruling.test is None:
-                candidate = self._without_spare_edits(candidate)
-                traced = self._judge.coverage(candidate)
-                self._finalists.append(examined(candidate, self._baseline, traced))
+                self.finalists.append(self._examine(self._without_spare_edits(candidate)))
             elif not self._postpone(ruling):
                 if candidate.delay != _UNSHARED_DELAY:
                     self._population.consider(ruling)
                 self._round.append(ruling)
+                if self._judge.is_beside_the_point(ruling):
+                    self.best_partial = self.best_partial or ruling
         return rulings
 
     def _try_seeds(self, seeds: Seeds, is_idle: bool) -> None:
         rulings = self._try_out(seeds.take(0.1 if is_idle else 0))
         self._agenda.edits += [edit for ruling in rulings for edit in ruling.candidate.edits]
-        if rulings and not self._finalists:
+        if rulings and not self.finalists:
             last = rulings[-1]
             seeds.ask(f"You proposed {last.candidate}, but then {last.test}: {last.outcome}")
 
     def _step(self) -> None:
-        found = f", {len(self._finalists)} pass" if self._finalists else ""
+        found = f", {len(self.finalists)} pass" if self.finalists else ""
         self._job.report(f"Tried {counted(self.tried.total(), 'candidate')}{found}")
         size, began = self._batch_size if self._runner.forks else 1, time.monotonic()
-        if self._children and (not self._finalists or self._agenda.next_cost == math.inf):
+        if self._children and (not self.finalists or self._agenda.next_cost == math.inf):
             batch, self._children = self._children[:size], self._children[size:]
         else:
             batch = self._agenda.take(size)
@@ -129,14 +142,14 @@ class Search:
 
     def _end_round(self, is_dry: bool) -> None:
         self._beliefs.round += bool(self._round)
-        if not self._finalists:
+        if not self.finalists:
             if self._round:
                 self._beliefs.revise(*self._diagnosis())
             if is_dry:
                 self._beliefs.retract([ONE_EDIT], "underfit", "Every single edit was tried.")
-            self._agenda.reorder()
             if not self._beliefs.holds(ONE_EDIT) and not self._children:
                 self._children = self._population.breed(self._agenda.edits)
+        self._agenda.reorder()
         self._round.clear()
 
     def _diagnosis(self) -> tuple[FailureClass, str]:

@@ -99,8 +99,14 @@ def _as_json(report: "FixReport") -> dict[str, Any]:
         ],
         "flaky": report.flaky,
         "patches": [
-            {"title": p.title, "families": p.families, "diff": diff_of(p), "evidence": p.evidence}
-            for p in report.patches
+            {
+                "title": patch.title,
+                "families": patch.families,
+                "diff": diff_of(patch),
+                "evidence": patch.evidence,
+                "doubtful": patch.is_doubtful,
+            }
+            for patch in report.patches
         ],
         "suspects": [suspect._asdict() for suspect in report.suspects],
         "tried": report.tried,

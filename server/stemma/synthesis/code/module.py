@@ -21,6 +21,7 @@ class Module:
         self.path, self.source = path, source
         self.tree = _parse(source)
         self._qualnames: dict[ast.AST, str] = {}
+        self._functions_around: dict[ast.AST, Function | None] = {}
         self._parents = {
             child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)
         }
@@ -33,7 +34,13 @@ class Module:
             yield (node := self._parents[node])
 
     def function_around(self, node: ast.AST) -> Function | None:
-        return next((a for a in self.ancestors(node) if isinstance(a, Function)), None)
+        if node not in self._functions_around:
+            around = (outer for outer in self.ancestors(node) if isinstance(outer, Function))
+            self._functions_around[node] = next(around, None)
+        return self._functions_around[node]
+
+    def nodes_of(self, kind: type[N]) -> list[N]:
+        return [node for node in self._parents if isinstance(node, kind)]
 
     def qualname(self, node: ast.AST) -> str:
         if node not in self._qualnames:

@@ -8,7 +8,14 @@ from functools import cached_property
 from stemma.syntax.outline import Symbol
 from stemma.synthesis.code.donors import Donor
 from stemma.synthesis.code.kinds import UNKNOWN, dotted, kind_of, kind_of_value
-from stemma.synthesis.code.module import Function, Module, nodes, parameters, stored_names
+from stemma.synthesis.code.module import (
+    Function,
+    Module,
+    header_lines,
+    nodes,
+    parameters,
+    stored_names,
+)
 from stemma.verify.testing import Outcome, Value, Visit
 
 _COMPREHENSIONS = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
@@ -20,9 +27,12 @@ class Clues:
 
     failures: Sequence[Outcome] = ()
     names: frozenset[str] = frozenset()
+    own_names: frozenset[str] = frozenset()
+    """Those of the names that the passing tests seldom have."""
     literals: Sequence[int | float | str] = ()
     expected_errors: Sequence[str] = ()
     """The exceptions that they wait for."""
+    expected_messages: Sequence[str] = ()
     signatures: Mapping[str, Function] = field(default_factory=dict)
     """The functions in the files that they run, by name."""
     donors: Callable[[Symbol], Sequence[Donor]] = lambda _: ()
@@ -105,7 +115,7 @@ class Site:
         """The variables, and the attributes of them, that have a value here."""
         names = [name for visits in self.failing_visits for v in visits for name in v.variables]
         outer = (a for a in self.module.ancestors(self.scope) if isinstance(a, Function))
-        names += [name for function in outer for name in parameters(function)]
+        names += [n for function in outer for n in (*parameters(function), *self._set_in(function))]
         return [name for name in dict.fromkeys(names) if name not in self._inner_names]
 
     def variables(self, around: ast.AST | None = None) -> dict[str, str]:
@@ -124,6 +134,11 @@ class Site:
     def kind_of_name(self, name: str) -> str:
         value = self.seen.values.get(name)
         return kind_of_value(value) if value else UNKNOWN
+
+    def raises(self, error: str) -> bool:
+        """Whether a failing test ends here, with this error."""
+        places = {(self.module.path, line) for line in header_lines(self.statement)}
+        return any(f.error == error and places & set(f.frames[-1:]) for f in self.clues.failures)
 
     def can_read(self, node: ast.AST, around: ast.AST | None = None) -> bool:
         """Whether code from elsewhere in the function has its variables here."""
@@ -146,6 +161,20 @@ class Site:
             if isinstance(outer, ast.For | ast.While | ast.AsyncFor | Function):
                 return not isinstance(outer, Function)
         return False
+
+    @cached_property
+    def unread(self) -> frozenset[str]:
+        """Variables that have a value and no use, which suggests that a use went missing."""
+        around = (a for a in self.module.ancestors(self.statement) if isinstance(a, Function))
+        names = nodes([self.statement, *around][-1], ast.Name)
+        read = {name.id for name in names if isinstance(name.ctx, ast.Load)}
+        return frozenset(name for name in self.bound if "." not in name and name not in read)
+
+    def _set_in(self, outer: Function) -> list[str]:
+        """By the time this inner function is defined."""
+        stores = (name for name in nodes(outer, ast.Name) if isinstance(name.ctx, ast.Store))
+        own = (name for name in stores if self.module.function_around(name) is outer)
+        return [name.id for name in own if name.lineno < self.statement.lineno]
 
     def _is_material(self, name: str) -> bool:
         if name in ("self", "cls", "__class__") or self.kind_of_name(name) == "callable":

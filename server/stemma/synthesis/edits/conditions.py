@@ -30,12 +30,13 @@ def extra_condition(site: Site, find: Finder = telling) -> Changes:
     for node in site.conditions:
         is_constant = isinstance(node, ast.Constant)
         for found in find(site, *_runs_where(site, node, is_true=False), 8):
-            yield Change(3 + found.cost, _joined(site, node, "or", found.text))
+            yield Change(3 + found.cost, _joined(site, node, "or", found.text), found.caveat)
         for found in find(site, *_runs_where(site, node, is_true=True), 8):
             if not is_constant:
-                yield Change(3 + found.cost, _joined(site, node, "and", found.opposite))
+                splices = _joined(site, node, "and", found.opposite)
+                yield Change(3 + found.cost, splices, found.caveat)
             cost = (2 if is_constant else 4.5) + found.cost
-            yield Change(cost, replace(module, node, found.opposite))
+            yield Change(cost, replace(module, node, found.opposite), found.caveat)
     match site.statement:
         case ast.Return(value=result) | ast.Assign(value=result) if result:
             if site.kind(result) != "bool":
@@ -43,10 +44,11 @@ def extra_condition(site: Site, find: Finder = telling) -> Changes:
             for found in find(site, site.failing_visits, site.passing_visits, 6):
                 if isinstance(result, ast.Constant):
                     text = found.opposite if result.value else found.text
-                    yield Change(3 + found.cost, replace(module, result, text))
+                    yield Change(3 + found.cost, replace(module, result, text), found.caveat)
                 else:
-                    yield Change(3.5 + found.cost, _joined(site, result, "or", found.text))
-                    yield Change(3.5 + found.cost, _joined(site, result, "and", found.opposite))
+                    for word, clause in (("or", found.text), ("and", found.opposite)):
+                        splices = _joined(site, result, word, clause)
+                        yield Change(3.5 + found.cost, splices, found.caveat)
 
 
 def guard(site: Site, find: Finder = telling) -> Changes:
@@ -60,10 +62,11 @@ def guard(site: Site, find: Finder = telling) -> Changes:
     for found in find(site, site.failing_visits, site.passing_visits, 3):
         for extra, leave in exits:
             lines = under(module, f"if {found.text}:", [leave])
-            yield Change(cost + extra + found.cost, insert_before(module, statement, lines))
+            splices = insert_before(module, statement, lines)
+            yield Change(cost + extra + found.cost, splices, found.caveat)
         if not blocks_in(statement) and not isinstance(statement, ast.Return):
             lines = under(module, f"if {found.opposite}:", lines_of(module, statement))
-            yield Change(4.3 + found.cost, replace_lines(module, statement, lines))
+            yield Change(4.3 + found.cost, replace_lines(module, statement, lines), found.caveat)
 
 
 def _exits(site: Site) -> Iterator[tuple[float, str]]:
@@ -73,7 +76,12 @@ def _exits(site: Site) -> Iterator[tuple[float, str]]:
         yield from ((0, "continue"), (0.3, "break"))
     for error in site.clues.expected_errors:
         if is_nameable(site, error):
-            yield 0.2, f"raise {error}"
+            # A test that waits in vain for an error asks for nothing else.
+            extra = -0.7 if any("DID NOT RAISE" in f.message for f in site.clues.failures) else 0.2
+            for message in site.clues.expected_messages[:2]:
+                words = re.sub(r"\\(\W)", r"\1", message.strip("^$"))
+                yield extra, f"raise {error}({module.literal(words)})"
+            yield extra + 0.1, f"raise {error}"
     for known in nodes(function, ast.Raise) if site.clues.expected_errors else ():
         if known.exc and known.lineno == known.end_lineno and site.can_read(known):
             yield 0, module.text(known)

@@ -58,12 +58,6 @@ def off_by_one(site: Site) -> Changes:
         parent, kind, text = module.parent(node), site.kind(node), module.text(node)
         if isinstance(node, ast.Constant) or _is_offset(node) or _is_offset(parent):
             continue
-        match node:
-            case ast.Compare(left=left, ops=[ast.Eq()], comparators=[ast.Constant(value=int(n))]):
-                for wider in (f"<= {n + 1}", f">= {n - 1}"):
-                    text = f"{operand(module.text(left), Level.BIT_OR)} {wider}"
-                    yield Change(3.2, replace(module, node, text))
-                continue
         counts = isinstance(parent, ast.Slice) or getattr(parent, "slice", None) is node
         if kind == "int" or (kind == UNKNOWN and counts):
             is_inside_sum = isinstance(parent, ast.BinOp) and isinstance(

@@ -2,13 +2,17 @@
 
 import ast
 import builtins
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from stemma.synthesis.code.kinds import dotted
 from stemma.synthesis.code.module import Function, last_line, parameters
 from stemma.synthesis.code.site import Site
+from stemma.synthesis.edits.habits import habitual_keywords
 from stemma.synthesis.edits.writing import Change, Changes, insert_at, overwrite, replace
 from stemma.verify.testing import Splice, Value
+
+_WORDS_TRIED = 4
 
 
 def wider_except(site: Site) -> Changes:
@@ -40,7 +44,8 @@ def more_elements(site: Site) -> Changes:
                 seen = _literals(site, subject)
                 for literal in list(dict.fromkeys([*seen, *site.clues.literals]))[:8]:
                     cost = 3 if literal in seen else 4.5
-                    yield Change(cost, _one_more(site, options, module.literal(literal)))
+                    text = module.literal(literal)
+                    yield Change(cost, _one_more(site, options, text), _singles_out(site, literal))
             case ast.Compare(
                 left=subject,
                 ops=[ast.Eq() | ast.NotEq() as op],
@@ -50,12 +55,21 @@ def more_elements(site: Site) -> Changes:
                 for literal in _literals(site, subject)[:4]:
                     if type(literal) is type(only.value):
                         text = f"{test} ({module.text(only)}, {module.literal(literal)})"
-                        yield Change(
-                            3.5 if isinstance(literal, str) else 6, replace(module, node, text)
-                        )
+                        cost = 3.5 if isinstance(literal, str) else 6
+                        yield Change(cost, replace(module, node, text), _singles_out(site, literal))
+            case ast.Dict(keys=keys, values=[*_, last]) if _are_words(keys):
+                for word in _new_words(site, keys):
+                    for value in _values_for(site, node, word):
+                        entry = f"{module.literal(word)}: {value}"
+                        yield Change(4, _after(site, last, entry, keys[-1]))
+            case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Set(elts=items) if _are_words(
+                items
+            ):
+                for word in _new_words(site, items):
+                    yield Change(4, _one_more(site, node, module.literal(word)))
             case ast.List(elts=items) | ast.Tuple(elts=items) if node in site.operands:
                 cost = 5 if items else 3.5
-                for text in (*site.variables(node), *(() if items else ("[]", "0", "1"))):
+                for text in site.variables(node):
                     yield Change(cost, _one_more(site, node, text))
 
 
@@ -63,6 +77,8 @@ def more_arguments(site: Site) -> Changes:
     for call in (node for node in site.expressions if isinstance(node, ast.Call)):
         name = dotted(call.func).rpartition(".")[2] or getattr(call.func, "attr", "")
         variables = [*site.variables(call), *(n for n in site.bound if n.startswith("self."))]
+        for text in habitual_keywords(site, call):
+            yield Change(3.2, _one_more_argument(site, call, text))
         if callee := site.clues.signatures.get(name):
             for cost, text in _missing_arguments(site, call, callee, variables):
                 yield Change(cost, _one_more_argument(site, call, text))
@@ -95,7 +111,7 @@ def _missing_arguments(
             if name.rpartition(".")[2].lstrip("_") == parameter:
                 yield 2, prefix + name
             elif is_next and name in site.mentioned:
-                yield 4.5, name
+                yield 4.5 - (name in site.unread), name
 
 
 def _one_more(site: Site, node: ast.expr, text: str) -> list[Splice]:
@@ -116,12 +132,43 @@ def _one_more_argument(site: Site, call: ast.Call, text: str) -> list[Splice]:
     return [] if site.module.end(last) == site.module.end(call) else _after(site, last, text)
 
 
-def _after(site: Site, last: ast.expr | ast.keyword, text: str) -> list[Splice]:
+def _after(
+    site: Site, last: ast.expr | ast.keyword, text: str, key: ast.expr | None = None
+) -> list[Splice]:
     """On a line of its own, if that is how the last one stands."""
-    module = site.module
-    before = module.between(module.line_start(last.lineno), module.start(last))
+    module, first = site.module, key or last
+    before = module.between(module.line_start(first.lineno), module.start(first))
     gap = module.source.newline + before if before.isspace() else " "
     return insert_at(module, module.end(last), f",{gap}{text}")
+
+
+def _are_words(items: Sequence[ast.expr | None]) -> bool:
+    return len(items) > 1 and all(isinstance(getattr(item, "value", 0), str) for item in items)
+
+
+def _new_words(site: Site, items: Sequence[ast.expr | None]) -> list[str]:
+    """The short strings of the failing tests that a table of such strings lacks."""
+    known = {getattr(item, "value", "") for item in items}
+    longest = 2 * max(map(len, known))
+    words = (x for x in site.clues.literals if isinstance(x, str) and 0 < len(x) <= longest)
+    return [word for word in words if word not in known][:_WORDS_TRIED]
+
+
+def _values_for(site: Site, table: ast.Dict, word: str) -> list[str]:
+    """The commonest in the table, or the word itself where keys stand for themselves."""
+    module = site.module
+    texts = Counter(
+        module.literal(word) if key and module.text(key) == text else text
+        for key, text in zip(table.keys, map(module.text, table.values), strict=True)
+    )
+    return [text for text, _ in texts.most_common(2) if "\n" not in text]
+
+
+def _singles_out(site: Site, literal: object) -> str:
+    """Unless the test spells it out, it is likelier a piece of its input than a missing case."""
+    if literal in site.clues.literals or literal is None:
+        return ""
+    return f"it singles out `{site.module.literal(literal)}`, which a test happened to pass in"
 
 
 def _literals(site: Site, node: ast.expr) -> list[object]:

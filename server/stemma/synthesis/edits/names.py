@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from difflib import SequenceMatcher
 from functools import lru_cache
 
+from stemma.core.text import one_line
 from stemma.synthesis.code.kinds import COLLECTIONS, UNKNOWN, dotted, mismatch
 from stemma.synthesis.code.module import nodes
 from stemma.synthesis.code.site import Site
@@ -36,6 +37,7 @@ _SIBLINGS = [
     )
 ]
 _NAMES_TRIED = 6
+_MUCH_CODE = 6
 
 
 def other_variable(site: Site) -> Changes:
@@ -50,7 +52,7 @@ def other_variable(site: Site) -> Changes:
             cost = mismatch(site.kind_of_name(name), kind)
             if other == name or cost is None:
                 continue
-            cost += 2.8 - 0.6 * _likeness(name, other)
+            cost += 2.8 - 0.6 * _likeness(name, other) - (other in site.unread)
             for node in places:
                 is_store = isinstance(getattr(node, "ctx", None), ast.Store)
                 yield Change(cost + is_store, overwrite(module, node, other))
@@ -106,9 +108,12 @@ def other_expression(site: Site) -> Changes:
         if node not in site.operands and not (is_target and isinstance(node, ast.Subscript)):
             continue
         own, kind = module.text(node), site.kind(node)
+        is_much = len(nodes(node, ast.expr)) > _MUCH_CODE
+        caveat = f"it drops all of `{one_line(own, 60)}`" * is_much
         for name, other_kind in site.variables(node).items():
             if not dotted(node) and (cost := mismatch(kind, other_kind)) is not None:
-                yield Change(4 + cost / 2, replace(module, node, name))
+                cost = 4 + cost / 2 - (name in site.unread)
+                yield Change(cost, replace(module, node, name), caveat)
         for text, other in elsewhere.items():
             cost = mismatch(kind, site.kind(other))
             if is_target and not isinstance(other, ast.Subscript | ast.Attribute):
@@ -116,7 +121,7 @@ def other_expression(site: Site) -> Changes:
             if cost is None or own in text or not site.can_read(other, node):
                 continue
             unlike = 0 if type(other) is type(node) else 1.2
-            yield Change(4.3 + cost / 2 + unlike, replace(module, node, text))
+            yield Change(4.3 + cost / 2 + unlike, replace(module, node, text), caveat)
 
 
 def _members(site: Site, owner: ast.expr) -> list[str]:

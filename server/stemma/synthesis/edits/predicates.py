@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from stemma.synthesis.code.kinds import COLLECTIONS, NUMBERS, dotted
 from stemma.synthesis.code.module import nodes, parameters
+from stemma.synthesis.code.precedence import Level, operand
 from stemma.synthesis.code.site import Site
 from stemma.synthesis.edits.extensions import is_nameable
 from stemma.verify.testing import Value, Visit
@@ -18,6 +19,7 @@ Runs = Sequence[Sequence[Visit]]
 
 _SUBJECTS_TRIED = 16
 _EQUIVALENTS_KEPT = 2
+_ARBITRARY_COST = 1.55
 _COMPARISONS = {
     ("==", "!="): operator.eq,
     ("<", ">="): operator.lt,
@@ -32,8 +34,16 @@ class Predicate(NamedTuple):
     holds: Callable[[State], bool]
     """Raises LookupError or TypeError where the real condition would raise too."""
 
+    is_arbitrary: bool = False
+    """Whether only the values in the tests speak for it, and nothing in the code."""
+
+    @property
+    def caveat(self) -> str:
+        return f"`{self.text}` may tell the tests apart only by accident" * self.is_arbitrary
+
     def negated(self, extra: float = 0) -> "Predicate":
-        return Predicate(self.cost + extra, self.opposite, self.text, lambda s: not self.holds(s))
+        cost = self.cost + extra
+        return Predicate(cost, self.opposite, self.text, lambda s: not self.holds(s))
 
 
 def telling(site: Site, failing: Runs, passing: Runs, most: int) -> list[Predicate]:
@@ -52,14 +62,32 @@ def telling(site: Site, failing: Runs, passing: Runs, most: int) -> list[Predica
         cost = predicate.cost + 3 * (1 - sum(map(any, hits)) / len(hits))
         cost += (0.8 + 2 * sum(misses) / len(misses)) if any(misses) else 0
         cost += 2.5 * is_always_true  # It would only switch the code off, in disguise.
-        groups.setdefault((hits, misses), []).append(predicate._replace(cost=cost))
+        is_arbitrary = predicate.cost >= _ARBITRARY_COST
+        predicate = predicate._replace(cost=cost, is_arbitrary=is_arbitrary)
+        groups.setdefault((hits, misses), []).append(predicate)
     kept = [predicate for group in groups.values() for predicate in group[:_EQUIVALENTS_KEPT]]
     spare = [p._replace(cost=p.cost + 1) for g in groups.values() for p in g[_EQUIVALENTS_KEPT:]]
-    return sorted([*kept, *spare], key=lambda predicate: predicate.cost)[:most]
+    certain = _averting_the_error(site) if failing else ()
+    return sorted([*certain, *kept, *spare], key=lambda predicate: predicate.cost)[:most]
+
+
+def _averting_the_error(site: Site) -> Iterator[Predicate]:
+    """For a key or an attribute that is missing here. They hold by the failure's own word."""
+    module = site.module
+    for node in site.expressions:
+        match node:
+            case ast.Subscript(value=table, slice=key) if site.raises("KeyError") and dotted(table):
+                item, owner = operand(module.text(key), Level.BIT_OR), module.text(table)
+                yield Predicate(0.2, f"{item} not in {owner}", f"{item} in {owner}", bool)
+            case ast.Attribute(value=subject, attr=name) if site.raises("AttributeError"):
+                if site.kind(subject) != "none" and dotted(subject):
+                    asking = f"hasattr({module.text(subject)}, {module.literal(name)})"
+                    yield Predicate(1, f"not {asking}", asking, bool)
 
 
 def _predicates(site: Site) -> Iterator[Predicate]:
     here = {name.id for node in site.expressions for name in nodes(node, ast.Name)}
+    here |= site.unread
     inputs = {*(parameters(site.function) if site.function else ())}
     inputs |= {dotted(node) for node in site.expressions}
     distance = {
@@ -84,12 +112,13 @@ def _about_one(site: Site, name: str) -> Iterator[Predicate]:
     yield Predicate(0, f"{name} is None", f"{name} is not None", lambda s: s[name].kind == "none")
     if kind in COLLECTIONS or kind == "bool":
         yield Predicate(0.1, f"not {name}", name, lambda s: not (s[name].size or s[name].literal))
-    if kind in COLLECTIONS:
+    if kind in COLLECTIONS - {"str", "bytes"}:
         yield from _comparisons(1.5, f"len({name})", "1", lambda s: (s[name].size, 1))
     if kind in NUMBERS:
         yield from _comparisons(0.4, name, "0", lambda s: (s[name].literal, 0))
         yield from _comparisons(1.4, name, "1", lambda s: (s[name].literal, 1))
-    for cls in dict.fromkeys(value.type for value in values):
+    usual = [v.variables[name] for run in site.passing_visits for v in run if name in v.variables]
+    for cls in dict.fromkeys(value.type for value in (*values, *usual)):
         if is_nameable(site, cls):
             yield _asking(1.2, f"isinstance({name}, {cls})", lambda s, c=cls: s[name].type == c)
     texts = dict.fromkeys(value.literal for value in values if isinstance(value.literal, str))

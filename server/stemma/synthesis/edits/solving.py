@@ -158,7 +158,7 @@ def _inequality(site: Site, signs: dict[str, int], bound: int) -> Predicate:
 
     # A number that no test names is likelier an accident of the inputs.
     cost = 1.5 + len(added + taken) + (shown not in site.clues.literals)
-    return Predicate(cost, f"{left} {holds} {shown}", f"{left} {fails} {shown}", reaches)
+    return Predicate(cost, f"{left} {holds} {shown}", f"{left} {fails} {shown}", reaches, True)
 
 
 def _readings(runs: Runs, term: str) -> list[list[float]]:

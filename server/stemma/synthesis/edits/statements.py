@@ -16,6 +16,7 @@ from stemma.synthesis.code.module import (
 )
 from stemma.synthesis.code.site import Site
 from stemma.synthesis.edits.writing import (
+    ONLY_REMOVES,
     Change,
     Changes,
     insert_after,
@@ -36,7 +37,7 @@ def delete(site: Site) -> Changes:
     if site.function and not isinstance(statement, Function | ast.Pass):
         is_alone = len(module.block_of(statement)) == 1
         cost = 4.5 + is_alone + bool(blocks_in(statement))
-        yield Change(cost, replace_lines(module, statement, ["pass"] * is_alone))
+        yield Change(cost, replace_lines(module, statement, ["pass"] * is_alone), ONLY_REMOVES)
 
 
 def move(site: Site) -> Changes:

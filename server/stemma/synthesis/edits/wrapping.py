@@ -5,10 +5,10 @@ import builtins
 from collections.abc import Iterator
 
 from stemma.synthesis.code.kinds import COLLECTIONS, NUMBERS, SEQUENCES, UNKNOWN, dotted, mismatch
-from stemma.synthesis.code.module import header_lines, nodes
+from stemma.synthesis.code.module import nodes
 from stemma.synthesis.code.precedence import Level, operand
 from stemma.synthesis.code.site import Site
-from stemma.synthesis.edits.writing import Change, Changes, replace
+from stemma.synthesis.edits.writing import ONLY_REMOVES, Change, Changes, replace
 from stemma.verify.testing import Splice
 
 # In a template, {0} is the expression as it stands and {1} in parentheses if it needs them.
@@ -17,26 +17,26 @@ _CONVERSIONS = {
     "float": ("int({0})", "round({0})"),
     "str": ("int({0})", "float({0})", "[{0}]", "{1}.encode()"),
     "bytes": ("{1}.decode()",),
-    "list": ("list({0})", "tuple({0})", "set({0})", "len({0})", "{1}[0]"),
+    "list": ("tuple({0})", "set({0})", "len({0})", "{1}[0]"),
     "tuple": ("list({0})", "{1}[0]"),
-    "set": ("list({0})", "set({0})"),
-    "dict": ("dict({0})", "list({0})", "{1}.items()", "{1}.values()"),
+    "set": ("list({0})",),
+    "dict": ("list({0})", "{1}.items()", "{1}.values()"),
     "iterator": ("list({0})", "tuple({0})"),
 }
 _OTHER_CONVERSIONS = ("list({0})", "str({0})", "int({0})", "bool({0})", "[{0}]")
-_NUMERIC = ("abs({0})", "-{1}", "{1} * 2", "{1} // 2", "{1} ** 2")
+_NUMERIC = ("abs({0})", "-{1}", "{1} * 2", "{1} // 2")
 _OPERATIONS = {
     "int": _NUMERIC,
     "float": _NUMERIC,
-    "str": ("{1}.strip()", "{1}.lower()", "{1}.upper()", "{1}[::-1]", "repr({0})"),
-    "list": ("sorted({0})", "{1}[::-1]"),
+    "str": ("{1}.strip()", "{1}.lower()", "{1}.upper()", "{1}.rstrip()", "repr({0})"),
+    "list": ("{1}.copy()", "sorted({0})", "reversed({0})"),
     "tuple": ("sorted({0})",),
-    "set": ("sorted({0})",),
-    "dict": ("sorted({0})",),
+    "set": ("{1}.copy()", "sorted({0})"),
+    "dict": ("{1}.copy()", "sorted({0})"),
     "iterator": ("sorted({0})", "reversed({0})"),
     UNKNOWN: ("sorted({0})", "abs({0})"),
 }
-_DEFAULTS = {"int": "0", "list": "[]", "dict": "{}", "tuple": "()", "str": '""'}
+_EMPTY: dict[str, object] = {"list": [], "dict": {}, "str": "", "int": 0, "tuple": ()}
 
 
 def unwrap(site: Site) -> Changes:
@@ -45,35 +45,38 @@ def unwrap(site: Site) -> Changes:
         for cost, part in _parts(node):
             if mismatch(site.kind(node), site.kind(part)) is None:
                 cost += 1.5
-            yield Change(cost, replace(module, node, module.text(part)))
+            caveat = ONLY_REMOVES * isinstance(node, ast.BoolOp | ast.IfExp)
+            yield Change(cost, replace(module, node, module.text(part)), caveat)
     for node in site.expressions:
         items = _items(node)
         for index, item in enumerate(items if len(items) > 1 else ()):
             start = module.end(items[index - 1]) if index else module.start(item)
             end = module.end(item) if index else module.start(items[1])
-            yield Change(3.8, [Splice(module.path, start, end, "")])
+            yield Change(3.8, [Splice(module.path, start, end, "")], ONLY_REMOVES)
 
 
 def convert(site: Site) -> Changes:
     module = site.module
     for node in _wrappable(site):
         kind = site.kind(node)
-        cost = (4.3 if kind in _CONVERSIONS else 5.3) - _raises(site, "TypeError")
+        cost = (4.3 if kind in _CONVERSIONS else 5.3) - site.raises("TypeError")
         for template in _CONVERSIONS.get(kind, _OTHER_CONVERSIONS):
-            yield Change(cost + 0.5 * template.startswith(kind), _wrapped(site, node, template))
-        if _was_none(site, module.text(node)) and kind in _DEFAULTS:
-            text = f"{operand(module.text(node), Level.OR)} or {_DEFAULTS[kind]}"
-            yield Change(3.5, replace(module, node, text))
+            yield Change(cost, _wrapped(site, node, template))
     for node in site.operands:
+        if _was_none(site, module.text(node)):
+            kind = site.kind(node)
+            for empty in _EMPTY.values() if kind not in _EMPTY else [_EMPTY[kind]]:
+                text = f"{operand(module.text(node), Level.OR)} or {module.literal(empty)}"
+                yield Change(3.5, replace(module, node, text))
         match node:
             case ast.List(elts=[item]) | ast.Tuple(elts=[item]) | ast.Set(elts=[item]):
                 yield Change(3, replace(module, node, f"{site.kind(node)}({module.text(item)})"))
-            case ast.BinOp(left=left, right=right) if _raises(site, "TypeError"):
+            case ast.BinOp(left=left, right=right) if site.raises("TypeError"):
                 for template in ("list({0})", "set({0})", "str({0})"):
                     yield Change(
                         5, _wrapped(site, left, template) + _wrapped(site, right, template)
                     )
-            case ast.Attribute(value=owner, attr=name) if _raises(site, "AttributeError"):
+            case ast.Attribute(value=owner, attr=name) if site.raises("AttributeError"):
                 text = f"getattr({module.text(owner)}, {module.literal(name)}, None)"
                 yield Change(4, replace(module, node, text))
             case ast.Subscript(value=owner, slice=key) if site.kind(owner) == "dict":
@@ -86,11 +89,20 @@ def wrap(site: Site) -> Changes:
     for node in _wrappable(site):
         kind = site.kind(node)
         for template in _OPERATIONS.get(kind, ()):
-            is_rare = template.endswith("[::-1]")
-            yield Change(
-                4.2 + 0.6 * (kind == UNKNOWN) + 1.5 * is_rare, _wrapped(site, node, template)
-            )
+            cost = 4.2 + 0.6 * (kind == UNKNOWN) - 0.4 * template.endswith("copy()")
+            yield Change(cost, _wrapped(site, node, template))
+        if kind in ("str", UNKNOWN) and (method := _case_compared_with(site, node)):
+            yield Change(2.5, _wrapped(site, node, f"{{1}}.{method}()"))
         yield from (Change(5.2, _wrapped(site, node, template)) for template in habits)
+    for node in site.operands:
+        text = site.module.text(node)
+        if site.kind(node) == "callable":
+            yield Change(3.5, replace(site.module, node, f"{text}()"))
+        elif isinstance(node, ast.Call) and _may_lack_an_await(site, node):
+            yield Change(2.5, replace(site.module, node, f"await {text}"))
+    if isinstance(site.statement, ast.Expr) and _may_lack_an_await(site, site.statement.value):
+        text = site.module.text(site.statement)
+        yield Change(2.5, replace(site.module, site.statement.value, f"await {text}"))
 
 
 def clamp(site: Site) -> Changes:
@@ -130,7 +142,8 @@ def grow(site: Site) -> Changes:
                 forms = [(0, f"{left} {op} {name}") for op in "|&-"]
             elif kind in SEQUENCES and other == "int" and isinstance(node, ast.Name):
                 forms = [(0, f"{text}[{name}:]"), (0, f"{text}[:{name}]"), (0.5, f"{text}[{name}]")]
-            yield from (Change(cost + extra, replace(module, node, new)) for extra, new in forms)
+            for extra, new in forms:
+                yield Change(cost + extra - (name in site.unread), replace(module, node, new))
 
 
 def _wrappable(site: Site) -> Iterator[ast.expr]:
@@ -148,11 +161,6 @@ def _wrapped(site: Site, node: ast.expr, template: str) -> list[Splice]:
     return replace(site.module, node, template.format(text, operand(text, Level.ATOM)))
 
 
-def _raises(site: Site, error: str) -> bool:
-    places = {(site.module.path, line) for line in header_lines(site.statement)}
-    return any(f.error == error and places & set(f.frames[-1:]) for f in site.clues.failures)
-
-
 def _habits(site: Site) -> list[str]:
     """The calls of one argument that the function makes elsewhere, as templates."""
     found = []
@@ -168,6 +176,20 @@ def _habits(site: Site) -> list[str]:
         ):
             found.append(f"{name}({{0}})")
     return list(dict.fromkeys(found))[:4]
+
+
+def _case_compared_with(site: Site, node: ast.expr) -> str | None:
+    """`lower` or `upper`, if it is compared with strings that are all so."""
+    outer = site.module.parent(node)
+    others = nodes(outer, ast.Constant) if isinstance(outer, ast.Compare) else []
+    texts = "".join(other.value for other in others if isinstance(other.value, str))
+    return "lower" if texts.islower() else "upper" if texts.isupper() else None
+
+
+def _may_lack_an_await(site: Site, node: ast.expr) -> bool:
+    is_awaited = isinstance(site.module.parent(node), ast.Await)
+    is_async = isinstance(site.function, ast.AsyncFunctionDef)
+    return is_async and isinstance(node, ast.Call) and not is_awaited
 
 
 def _was_none(site: Site, name: str) -> bool:

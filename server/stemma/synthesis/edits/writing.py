@@ -10,12 +10,15 @@ from stemma.synthesis.code.precedence import Level, level_of, needed_level
 from stemma.verify.testing import Splice
 
 _OPERATOR = re.compile(rb"(?:[\s()\\]|#[^\r\n]*)*([^\s()#\\]+(?:[ \t]+(?:not|in)\b)?)")
+ONLY_REMOVES = "it only takes code away"
 
 
 class Change(NamedTuple):
     cost: float
     """How unlikely it is as a fix. One more means about three times less likely."""
     splices: Sequence[Splice]
+    caveat: str = ""
+    """Why it is doubtful even if it passes the tests."""
 
 
 Changes = Iterator[Change]

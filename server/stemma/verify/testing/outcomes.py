@@ -37,15 +37,29 @@ class Watch(Struct, frozen=True):
     """The first and the last line of each."""
 
 
+class Probe(Struct, frozen=True):
+    """A function whose first few calls are to be described, without the recursive ones."""
+
+    path: str
+    name: str
+    line: int
+    change: tuple[int, str, str] | None = None
+    """The number of a call, one of its parameters, and a literal for it. The test ends there."""
+
+
 class Trial(NamedTuple):
     steps: Sequence[tuple[str, float]]
     """Each test to run, with the processor seconds that it may take."""
     splices: Sequence[Splice] = ()
-    watch: Watch | None = None
+    watch: Watch | Probe | None = None
     stops_early: bool = True
     """Whether to stop at the first test that does not pass. A time-out or crash always does."""
     is_fresh: bool = False
     """Whether to run in a new process, in which the edited files are imported anew."""
+    seconds: float | None = None
+    """After this long by the clock, no further step starts."""
+    hang_seconds: float | None = None
+    """The processor time after which a test that is still in one call of the product hangs."""
 
 
 class Value(Struct, frozen=True):
@@ -67,6 +81,21 @@ class Visit(Struct, frozen=True):
     next_line: int = 0
 
 
+class Call(Struct, frozen=True):
+    arguments: dict[str, str | None]
+    """As literals, where they are plain data."""
+    before: int
+    """A digest of the arguments."""
+    after: int | None = None
+    """The same when it ended, if it did."""
+    within: int | None = None
+    """A digest of its variables then."""
+    result: str = ""
+    error: str = ""
+    is_deliberate: bool = False
+    """Whether the error came from a `raise`."""
+
+
 class Outcome(Struct, frozen=True):
     status: Status
     seconds: float = 0
@@ -85,6 +114,9 @@ class Outcome(Struct, frozen=True):
     """The first few at each watched statement."""
     members: dict[str, list[str]] = {}
     """The attribute names of the types and global modules seen."""
+    calls: list[Call] = []
+    hangs_in: str = ""
+    """The function, after a time-out that `Trial.hang_seconds` caused."""
 
     @property
     def has_passed(self) -> bool:
@@ -95,8 +127,10 @@ class Outcome(Struct, frozen=True):
         return self.status not in ("passed", "skipped")
 
     def __str__(self) -> str:
+        if self.hangs_in:
+            return f"seems to hang in `{self.hangs_in}`"
         if self.status == "timeout":
-            return f"did not finish in {self.seconds:.2g} s"
+            return self.message or f"did not finish in {self.seconds:.2g} s"
         named = self.error if not self.message.startswith("assert ") else ""
         return one_line(": ".join(filter(None, (named, self.message))), 200) or self.status
 

@@ -13,7 +13,7 @@ from stemma.core.job import Job
 from stemma.syntax.files import read_source
 from stemma.syntax.source import Source
 from stemma.verify.sandbox import Child, ChildDied, ChildTimedOut, Message, Overlay, Sandbox
-from stemma.verify.testing.outcomes import Outcome, Test, Trial, Watch, spliced
+from stemma.verify.testing.outcomes import Outcome, Probe, Test, Trial, Watch, spliced
 from stemma.verify.worker.testing.limits import patience
 
 
@@ -94,7 +94,7 @@ class Runner:
             )
 
     def run(
-        self, limit: float, tests: Sequence[str] | None = None, watch: Watch | None = None
+        self, limit: float, tests: Sequence[str] | None = None, watch: Watch | Probe | None = None
     ) -> dict[str, Outcome]:
         """An outcome for each test, even if some hang or crash. `limit` is for each."""
         left = list(self.tests if tests is None else tests)
@@ -182,6 +182,8 @@ class Runner:
             "splices": trial.splices,
             "watch": msgspec.to_builtins(trial.watch),
             "stops_early": trial.stops_early,
+            "seconds": trial.seconds,
+            "hang_seconds": trial.hang_seconds,
         }
 
     def _receive(self, child: Child, deadline: float) -> Message:

@@ -20,6 +20,8 @@ class Work(NamedTuple):
     run: Callable[[Emit], None]
     limits: list[float]
     """The processor seconds for each outcome that it may emit."""
+    waits: list[float]
+    """The seconds by the clock for each."""
 
 
 def patience(limit: float) -> float:
@@ -51,9 +53,12 @@ class Limiter:
             signal.setitimer(signal.ITIMER_PROF, 0)
 
     def _give_up(self, *_: object) -> None:
+        self.end()
+
+    def end(self, **details: object) -> None:
         try:
             found = self._last_words() if self._last_words else {}
-            self._emit({"status": "timeout", "seconds": self._limit, **found})
+            self._emit({"status": "timeout", "seconds": self._limit, **found, **details})
         finally:
             os._exit(0)
 
@@ -66,17 +71,21 @@ def run_forked(works: Sequence[Work]) -> list[list[Message]]:
         os.close(reading)
         _work_and_exit(works, writing)
     os.close(writing)
-    done, last, is_stuck = _read_outcomes(reading, works)
+    done, last, is_overdue = _read_outcomes(reading, works)
     for kill in (os.killpg, os.kill):
         with contextlib.suppress(OSError):
             kill(child, signal.SIGKILL)
     code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     if len(done) == len(works):
         return done
-    limits = works[len(done)].limits
+    _, limits, waits = works[len(done)]
     if len(last) >= len(limits) or (last and last[-1]["status"] == "timeout"):
         return [*done, last]
-    if is_stuck or code == -signal.SIGPROF:
+    if is_overdue:
+        seconds = limits[len(last)]
+        message = f"gave no answer in {waits[len(last)]:.2g} s by the clock"
+        return [*done, [*last, {"status": "timeout", "seconds": seconds, "message": message}]]
+    if code == -signal.SIGPROF:
         return [*done, [*last, {"status": "timeout", "seconds": limits[len(last)]}]]
     crash = {"status": "crashed", "message": f"its process ended with status {code}"}
     return [*done, [*last, crash]]
@@ -112,8 +121,8 @@ def _read_outcomes(
     rest = b""
     with open(pipe, "rb", buffering=0) as stream:
         while len(done) < len(works):
-            limit = sum(works[len(done)].limits[len(last) : len(last) + 1])
-            if not select.select([stream], [], [], patience(limit))[0]:
+            waits = works[len(done)].waits
+            if not select.select([stream], [], [], waits[min(len(last), len(waits) - 1)])[0]:
                 return done, last, True
             if not (chunk := stream.read(1 << 16)):
                 break

@@ -18,10 +18,14 @@ from _pytest.runner import runtestprotocol
 
 from ..channel import Channel, Message
 from .failures import describe_difference, describe_failure
-from .limits import Emit, Limiter, Work, run_forked
+from .hangs import HangWatch
+from .limits import Emit, Limiter, Work, patience, run_forked
 from .places import Places
+from .probing import Prober
 from .swap import CannotSwap, Swapper
 from .tracing import Tracer, untraced
+
+_LAST_FAILED = "cache/lastfailed"
 
 
 class Plugin:
@@ -30,6 +34,9 @@ class Plugin:
         self._places = Places(root)
         self._collection_errors: list[Message] = []
         self._items: list[pytest.Item] = []
+        self._test_paths: set[str] = set()
+        self._waited: dict[int, float] = {}
+        """How long each test took by the clock, when it first came to an end."""
         self._parameters: dict[pytest.Item, Any] = {}
         self._outcome: Message = {}
         self._difference: Message = {}
@@ -53,8 +60,9 @@ class Plugin:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> None:
-        self._items = session.items
+        self._items = _last_failures_first(session)
         tests = self._listing()
+        self._test_paths = {test["path"] for test in tests}
         self._channel.send(
             {"tests": tests, "errors": self._collection_errors, "forks": self._forks}
         )
@@ -107,15 +115,27 @@ class Plugin:
         works = []
         for trial in trials:
             swapper.prepare(trial["splices"])
-            limits = [limit for _, limit in trial["steps"]]
-            works.append(Work(partial(self._run_trial, trial, swapper), limits))
+            # A session's fixtures may take far longer to set up than a test to run.
+            keeps_session = share and trial is not trials[-1]
+            run = partial(self._run_trial, trial, swapper, keeps_session)
+            works.append(Work(run, [limit for _, limit in trial["steps"]], self._waits(trial)))
         while works and self._forks:
             for outcomes in run_forked(works if share else works[:1]):
+                for (index, _), outcome in zip(trials[-len(works)]["steps"], outcomes):
+                    if "elapsed" in outcome:
+                        self._waited.setdefault(index, outcome.pop("elapsed"))
                 self._channel.send({"outcomes": outcomes, "is_last": True})
                 del works[0]
         for work in works:
             work.run(lambda outcome: self._channel.send({"outcomes": [outcome]}))
             self._channel.send({"outcomes": [], "is_last": True})
+
+    def _waits(self, trial: Message) -> list[float]:
+        """A limit that is meant for slow tests has room enough for waiting."""
+        return [
+            2 + limit if trial["hang_seconds"] else patience(limit) + 2 * self._waited.get(index, 0)
+            for index, limit in trial["steps"]
+        ]
 
     def _renew_parameters(self, item: Any) -> None:
         """An earlier trial in this process may have changed them."""
@@ -125,27 +145,51 @@ class Plugin:
             else:
                 self._parameters[item] = _copied(item.callspec.params)
 
-    def _run_trial(self, trial: Message, swapper: Swapper, emit: Emit) -> None:
+    def _run_trial(self, trial: Message, swapper: Swapper, keeps_session: bool, emit: Emit) -> None:
         try:
             swapper.apply(trial["splices"])
         except (SyntaxError, ValueError) as error:
             return emit({"status": "invalid", "message": str(error)})
         except CannotSwap:
             return emit({"status": "unswappable"})
-        items = [self._items[index] for index, _ in trial["steps"]]
-        for item, after, (_, limit) in zip(items, [*items[1:], None], trial["steps"]):
-            tracer = Tracer(self._places, trial["watch"]) if trial["watch"] is not None else None
-            self._outcome, self._difference = {"status": "passed"}, {}
-            self._renew_parameters(item)
-            began = time.process_time()
-            limiter = Limiter(limit, self._forks, emit, tracer.findings if tracer else None)
-            with limiter, tracer or contextlib.nullcontext():
-                item.ihook.pytest_runtest_protocol(item=item, nextitem=after)
-            self._outcome["seconds"] = time.process_time() - began
-            emit({**self._outcome, **(tracer.findings() if tracer else {})})
-            if trial["stops_early"] and self._outcome["status"] != "passed":
+        items, began = [self._items[index] for index, _ in trial["steps"]], time.monotonic()
+        last: Any = items[0].session if keeps_session else None
+        for item, after, (_, limit) in zip(items, [*items[1:], last], trial["steps"]):
+            self._run_test(item, after, limit, trial, emit)
+            is_late = trial["seconds"] is not None and time.monotonic() - began > trial["seconds"]
+            if is_late or (trial["stops_early"] and self._outcome["status"] != "passed"):
                 break
+        with contextlib.suppress(Exception):  # What was kept for a test that did not come.
+            items[0].session._setupstate.teardown_exact(last)
         return None
+
+    def _run_test(self, item: Any, after: Any, limit: float, trial: Message, emit: Emit) -> None:
+        tracer: Tracer | Prober | None = None
+        if watch := trial["watch"]:
+            tracer = (Prober if "change" in watch else Tracer)(self._places, watch)
+        self._outcome, self._difference = {"status": "passed"}, {}
+        self._renew_parameters(item)
+        began, clock = time.process_time(), time.monotonic()
+        limiter = Limiter(limit, self._forks, emit, tracer.findings if tracer else None)
+        hang_watch = None
+        if self._forks and (seconds := trial["hang_seconds"]):
+            hang_watch = HangWatch(
+                self._places,
+                self._test_paths,
+                seconds,
+                lambda name: limiter.end(seconds=seconds, hangs_in=name),
+            )
+        with limiter, hang_watch or contextlib.nullcontext(), tracer or contextlib.nullcontext():
+            item.ihook.pytest_runtest_protocol(item=item, nextitem=after)
+        self._outcome.update(seconds=time.process_time() - began, elapsed=time.monotonic() - clock)
+        emit({**self._outcome, **(tracer.findings() if tracer else {})})
+
+
+def _last_failures_first(session: pytest.Session) -> list[pytest.Item]:
+    """Whole files move, since the tests in one may depend on their order."""
+    cache = getattr(session.config, "cache", None)
+    failed = {test.partition("::")[0] for test in (cache.get(_LAST_FAILED, ()) if cache else ())}
+    return sorted(session.items, key=lambda item: item.nodeid.partition("::")[0] not in failed)
 
 
 def _copied(value: Any, depth: int = 6) -> Any:

@@ -42,7 +42,7 @@ class Summariser:
             if not name.isidentifier():
                 continue
             found[name] = self._summary(value)
-            held = _attributes(value) if found[name]["kind"] == "object" or name == "self" else {}
+            held = attributes_of(value) if found[name]["kind"] == "object" or name == "self" else {}
             wanted = [key for key in held if key in frame.f_code.co_names]
             for key in {*wanted, *(list(held)[:_ATTRIBUTES_KEPT] if name == "self" else ())}:
                 found[f"{name}.{key}"] = self._summary(held[key])
@@ -60,7 +60,7 @@ class Summariser:
         summary: Message = {"kind": kind, "type": cls.__name__, "identity": id(value)}
         if cls.__name__ not in self.members:
             names = [name for base in cls.__mro__[:-1] for name in vars(base)]
-            self.members[cls.__name__] = _public([*_attributes(value), *names])
+            self.members[cls.__name__] = _public([*attributes_of(value), *names])
         if cls is bool or (cls in (int, float) and abs(value) < 1e18 and not math.isnan(value)):
             summary["literal"] = value
         elif base := next((base for base in _CONTAINERS if issubclass(cls, base)), None):
@@ -80,7 +80,7 @@ class Summariser:
         return self._kinds[cls]
 
 
-def _attributes(value: object) -> dict[str, Any]:
+def attributes_of(value: object) -> dict[str, Any]:
     held: dict[str, Any] = {}
     for base in type(value).__mro__:
         for name, slot in vars(base).items() if "__slots__" in vars(base) else ():
