@@ -30,7 +30,7 @@ from stemma.graph.records import (
     decode_table,
     encode_facts,
 )
-from stemma.syntax.source import Source, Span
+from stemma.syntax.source import Source
 
 _RANK = {kind: rank for rank, kind in enumerate(CONFIDENCE)}
 # Fuel and the height of nodes bound inference, but above Python's default limit.
@@ -101,18 +101,27 @@ def find_flows(world: World, path: str) -> Outcome:
 
 def find_calls(world: World, path: str) -> Outcome:
     facts, targets = world.facts(path), Targets(world.with_flows, path)
-    found: dict[tuple[str, str, str], list[tuple[Target, Span]]] = defaultdict(list)
-    for caller in facts.sites:
+    table: dict[str, list[Calls]] = defaultdict(list)
+    for caller in sorted(facts.sites):
+        reached: dict[tuple[str, str], tuple[Target, list[Any]]] = {}
         for site in facts.sites_in(caller):
             for target in targets.at(site[0]):
-                found[target.path, target.qualname, caller].append((target, Span(*site[1:])))
-    table: dict[str, list[Calls]] = defaultdict(list)
-    for (home, callee, caller), sites in sorted(found.items()):
-        is_long_shot, _, kind = min([(t.is_long_shot, _RANK[t.kind], t.kind) for t, _ in sites])
-        confidence = UNLIKELY if is_long_shot else CONFIDENCE[kind]
-        spans = tuple(sorted({span for _, span in sites}))
-        table[f"{home}::{callee}"].append(Calls(caller, kind, confidence, spans))
-    return _outcome(table, world.with_flows)
+                if known := reached.get(callee := (target.path, target.qualname)):
+                    known[1].append(site[1:])
+                    if target != known[0] and _doubt(target) < _doubt(known[0]):
+                        reached[callee] = target, known[1]
+                else:
+                    reached[callee] = target, [site[1:]]
+        for target, spans in reached.values():
+            confidence = UNLIKELY if target.is_long_shot else CONFIDENCE[target.kind]
+            sites = tuple(sorted(set(spans)) if len(spans) > 1 else spans)
+            calls = Calls(caller, target.kind, confidence, sites)
+            table[f"{target.path}::{target.qualname}"].append(calls)
+    return _outcome(dict(sorted(table.items())), world.with_flows)
+
+
+def _doubt(target: Target) -> tuple[bool, int]:
+    return target.is_long_shot, _RANK[target.kind]
 
 
 def changed_flows(old: Outcome, new: Outcome) -> set[str]:

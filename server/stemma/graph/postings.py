@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from itertools import accumulate
 
 _WIDTH = array("I").itemsize
-_SCANS_BEFORE_INDEXING = 500
+_SCANS_BEFORE_INDEXING = 200
 
 
 def code_of(key: str) -> int:

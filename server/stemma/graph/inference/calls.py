@@ -1,6 +1,6 @@
 """What a call runs, what it passes, and what comes back."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from stemma.graph.facts.model import Call, Ref
 from stemma.graph.inference import classes, library
@@ -16,7 +16,6 @@ from stemma.graph.inference.values import (
     Container,
     Function,
     Generator,
-    Getter,
     Instance,
     Opaque,
     Outside,
@@ -29,6 +28,7 @@ from stemma.graph.inference.values import (
 )
 
 _CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
+_DEPEND_ON_THE_CALL = frozenset({Instance, Class, Argument, Container})
 _MOST_FORWARDS = 60
 _MOST_OBJECTS = 12
 _MOST_FUNCTIONS = 120
@@ -38,7 +38,9 @@ def concrete(program: Program, values: Values) -> Values:
     """The values, with each parameter replaced by what its callers pass."""
     for value in values:
         if type(value) is Argument:
-            return union([_passed(program, v) if type(v) is Argument else one(v) for v in values])
+            if len(values) == 1:
+                return _passed(program, value)
+            return union([_passed(program, v) if type(v) is Argument else (v,) for v in values])
     return values
 
 
@@ -49,12 +51,11 @@ def argument_key(path: str, function: str, name: str) -> str:
 
 def run_by(program: Program, callee: AnyValue) -> list[Function]:
     """The functions that calling a value runs."""
-    if isinstance(callee, Function):
+    if type(callee) is Function:
         return [callee]
-    if isinstance(callee, Class):
-        made = Instance(callee.path, callee.qualname, callee.extent)
-        return [f for name in _CONSTRUCTORS for f in functions_in(members(program, made, name))]
-    return special_methods(program, one(callee), "__call__")
+    if type(callee) is Class:
+        return functions_in(_constructors(program, callee))
+    return special_methods(program, one(callee), "__call__") if type(callee) is Instance else []
 
 
 def passes(program: Program, function: Function, call: Call) -> Iterator[tuple[str, Ref]]:
@@ -77,53 +78,59 @@ def result_of(
     """What a function returns to one call: its own receiver and arguments, not every caller's."""
     if function.via == "wrapper":
         return NONE
+    returned = _returns(program, function.path, function.qualname)
+    if _DEPEND_ON_THE_CALL.isdisjoint(map(type, returned)):
+        return returned
 
-    def given(name: str) -> Values | None:
+    def passed(parameter: Argument) -> Iterable[AnyValue]:
         if call is None or value is None:
-            return None
-        refs = [ref for passed, ref in passes(program, function, call) if passed == name]
+            return (parameter,)
+        refs = [ref for name, ref in passes(program, function, call) if name == parameter.name]
         is_unsure = function.given or any(key[0] == "*" for key, _ in call.keywords)
-        return None if is_unsure and not refs else union(map(value, refs))
+        return (parameter,) if is_unsure and not refs else union(map(value, refs))
 
-    def specialised(result: AnyValue) -> Values:
-        receiver = function.receiver
-        if isinstance(result, Instance | Class) and result.extent == "self":
-            if receiver and function.qualname.startswith(f"{result.qualname}."):
-                return one(type(result)(receiver.path, receiver.qualname, receiver.extent))
-            return one(type(result)(result.path, result.qualname, "declared"))
-        if isinstance(result, Argument) and result.function == function.qualname:
-            passed = given(result.name) if result.path == function.path else None
-            return one(result) if passed is None else passed
-        return one(result)
-
-    found: set[AnyValue] = set()
-    for result in _returns(program, function.path, function.qualname):
-        if isinstance(result, Container) and result.depth == 1:
-            found |= container(union(map(specialised, result.items)), result.keys)
+    found: list[AnyValue] = []
+    for result in returned:
+        if type(result) is Container and result.depth == 1:
+            found += container(frozenset(_seen_by(function, result.items, passed)), result.keys)
+        elif type(result) in _DEPEND_ON_THE_CALL:
+            found += _seen_by(function, (result,), passed)
         else:
-            found |= specialised(result)
+            found.append(result)
     return frozenset(found)
+
+
+def _seen_by(
+    function: Function,
+    returned: Iterable[AnyValue],
+    passed: Callable[[Argument], Iterable[AnyValue]],
+) -> list[AnyValue]:
+    """Replace the function's `self` and its parameters."""
+    found: list[AnyValue] = []
+    for result in returned:
+        if (type(result) is Instance or type(result) is Class) and result.extent == "self":
+            receiver = function.receiver
+            if receiver and function.qualname.startswith(f"{result.qualname}."):
+                found.append(type(result)(receiver.path, receiver.qualname, receiver.extent))
+            else:
+                found.append(type(result)(result.path, result.qualname, "declared"))
+        elif type(result) is Argument and result.function == function.qualname:
+            found += passed(result) if result.path == function.path else (result,)
+        else:
+            found.append(result)
+    return found
 
 
 def results(program: Program, functions: list[Function]) -> Values:
     return union([result_of(program, function, None, None) for function in functions])
 
 
-def attribute(program: Program, owners: Values, name: str) -> Values:
-    found: set[AnyValue] = set()
-    for owner in concrete(program, owners):
-        for member in members(program, owner, name):
-            if type(member) is Getter:
-                found |= result_of(program, member.function, None, None)
-            else:
-                found.add(member)
-    return frozenset(found)
-
-
 def iterators(program: Program, iterables: Values, is_async: bool) -> tuple[list[Function], Values]:
     """The methods that a loop over some objects calls, and what it then draws from."""
-    start, step = ("__aiter__", "__anext__") if is_async else ("__iter__", "__next__")
     iterables = concrete(program, iterables)
+    if Instance not in map(type, iterables):
+        return [], iterables
+    start, step = ("__aiter__", "__anext__") if is_async else ("__iter__", "__next__")
     starts = special_methods(program, iterables, start)
     if not starts:
         steps = special_methods(program, iterables, step)
@@ -136,14 +143,14 @@ def iterators(program: Program, iterables: Values, is_async: bool) -> tuple[list
 def elements(program: Program, iterables: Values, is_async: bool = False) -> Values:
     found = NONE
     for source in iterators(program, iterables, is_async)[1]:
-        if isinstance(source, Container):
+        if type(source) is Container:
             found |= source.items if source.keys is None else source.keys
-        elif isinstance(source, Row):
+        elif type(source) is Row:
             found |= union(source.items)
-        elif isinstance(source, Generator):
+        elif type(source) is Generator:
             found |= _yields(program, source.path, source.qualname)
-        elif not isinstance(source, Instance):
-            found |= OPAQUE if isinstance(source, Opaque | Outside) else UNKNOWN
+        elif type(source) is not Instance:
+            found |= OPAQUE if type(source) in (Opaque, Outside) else UNKNOWN
     return found
 
 
@@ -160,10 +167,21 @@ def declared(program: Program, annotation: Values, value: Callable[[], Values]) 
 
 
 @inference
+def _constructors(program: Program, cls: Class) -> Values:
+    made = Instance(cls.path, cls.qualname, cls.extent)
+    names: Iterable[str] = _CONSTRUCTORS
+    if cls.extent == "exact":
+        names = filter(classes.lineage(program, cls.path, cls.qualname).definer, names)
+    return union([members(program, made, name) for name in names])
+
+
+@inference
 def _returns(program: Program, path: str, qualname: str) -> Values:
     facts = program.about(path, qualname).functions[qualname]
     if facts.yields is not None:
         return one(Generator(path, qualname))
+    if not facts.annotation:
+        return program.evaluate(path, facts.returns)
     annotation = program.evaluate(path, facts.annotation)
     return declared(program, annotation, lambda: program.evaluate(path, facts.returns))
 
@@ -178,8 +196,12 @@ def _yields(program: Program, path: str, qualname: str) -> Values:
     return items | program.evaluate(path, facts.yields or 0)
 
 
-@lookup
 def _passed(program: Program, parameter: Argument) -> Values:
+    return _passed_at_last(program, parameter) if program.has_flows else UNKNOWN
+
+
+@lookup
+def _passed_at_last(program: Program, parameter: Argument) -> Values:
     """A parameter that takes very many things says nothing about any one call."""
     seen, pending = {parameter}, [parameter]
     functions: set[AnyValue] = set()
@@ -188,8 +210,8 @@ def _passed(program: Program, parameter: Argument) -> Values:
         if len(seen) > _MOST_FORWARDS:
             return UNKNOWN
         for value in _passed_directly(program, pending.pop()):
-            if not isinstance(value, Argument):
-                (functions if isinstance(value, Function | Returning) else objects).add(value)
+            if type(value) is not Argument:
+                (functions if type(value) in (Function, Returning) else objects).add(value)
             elif value not in seen:
                 seen.add(value)
                 pending.append(value)
@@ -205,6 +227,8 @@ def _passed_directly(program: Program, parameter: Argument) -> Values:
     path, homes = parameter.path, [(parameter.path, parameter.function)]
     owner, _, name = parameter.function.rpartition(".")
     if name not in _CONSTRUCTORS and owner and owner in program.about(path, owner).classes:
-        bases = classes.lineage(program, path, owner).order[1:]
+        bases = [
+            b.cls for b in classes.lineage(program, path, owner).bodies[1:] if name in b.members
+        ]
         homes += [(base.path, f"{base.qualname}.{name}") for base in bases]
     return union([program.contributed(argument_key(*home, parameter.name)) for home in homes])

@@ -1,50 +1,64 @@
-"""Base classes, the order in which they are searched, and subclasses."""
+"""A class among its relatives: which of them has an attribute."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
-from stemma.graph.facts import model
-from stemma.graph.facts.model import Ref
-from stemma.graph.inference import names
-from stemma.graph.inference.layout import parent_of
+from stemma.graph.inference.bases import bases_of, search_order
 from stemma.graph.inference.program import Program, lookup
-from stemma.graph.inference.values import Class, Module, Outside
+from stemma.graph.inference.values import Class, Text
 
-_MOST_STEPS = 200
-_MOST_ANCESTORS = 60
 _ADD_NO_METHODS = ("object", "ABC", "Generic", "Protocol")
 _FEW_RELATIVES = 16
+_NO_NAMES: frozenset[str] = frozenset()
 
-Static = Class | Module | Outside
+
+class Body(Struct, frozen=True, gc=False):
+    """The names of one class, without those that it inherits."""
+
+    cls: Class
+    members: frozenset[str]
+    fields: frozenset[str]
+    """Those that its methods store on `self`."""
+    given: frozenset[str]
+    """Those that other code stores in it."""
 
 
-class Lineage(NamedTuple):
-    order: tuple[Class, ...]
-    """The method resolution order, as far as it lies in the workspace."""
-    has_outside_base: bool
-    is_protocol: bool
+class Lineage(Struct, frozen=True, gc=False):
+    bodies: tuple[Body, ...]
+    """In method resolution order, as far as that lies in the workspace."""
+    outside: tuple[str, ...]
+    """The other ancestors, if they may add methods."""
+    is_protocol: bool = False
+
+    @property
+    def order(self) -> list[Class]:
+        return [body.cls for body in self.bodies]
+
+    def definer(self, name: str, start: int = 0) -> Class | None:
+        """The first of the classes whose body binds a name."""
+        for body in self.bodies[start:]:
+            if name in body.members:
+                return body.cls
+        return None
 
 
 @lookup
 def lineage(program: Program, path: str, qualname: str) -> Lineage:
-    own = Class(path, qualname)
-
-    def outside_bases(cls: Class) -> list[str]:
-        bases = _bases(program, cls)
-        return [base.name.rpartition(".")[2] for base in bases if isinstance(base, Outside)]
-
-    order = tuple(_linearise(program, own, {}))
-    is_open = any(name not in _ADD_NO_METHODS for cls in order for name in outside_bases(cls))
-    return Lineage(order, is_open, "Protocol" in outside_bases(own))
+    own, bases = body_of(program, Class(path, qualname)), bases_of(program, path, qualname)
+    inherited = _inherited(program, bases.inside)
+    if not bases.outside:
+        return Lineage((own, *inherited.bodies), inherited.outside)
+    is_protocol = any(name.endswith(".Protocol") for name in bases.outside)
+    outside = (*_adding_methods(bases.outside), *inherited.outside)
+    return Lineage((own, *inherited.bodies), outside, is_protocol)
 
 
-def definer(program: Program, order: tuple[Class, ...], name: str) -> Class | None:
-    """The first of the classes whose body binds a name."""
-    return next((cls for cls in order if binds(program, cls, name)), None)
-
-
-def binds(program: Program, cls: Class, name: str) -> bool:
-    qualname = f"{cls.qualname}.{name}"
-    return qualname in program.about(cls.path, qualname).bindings
+@lookup
+def body_of(program: Program, cls: Class) -> Body:
+    facts = program.about(cls.path, cls.qualname).classes[cls.qualname]
+    texts = program.contributed(given_key(cls.path, cls.qualname))
+    given = frozenset([text.prefix for text in texts if type(text) is Text]) if texts else _NO_NAMES
+    fields = frozenset(facts.fields) if facts.fields else _NO_NAMES
+    return Body(cls, frozenset(facts.members), fields, given)
 
 
 def member_key(name: str) -> str:
@@ -52,8 +66,9 @@ def member_key(name: str) -> str:
     return f".{name}"
 
 
-def owners_of(program: Program, name: str) -> list[Class]:
-    return [cls for cls in program.contributed(member_key(name)) if isinstance(cls, Class)]
+def given_key(path: str, qualname: str) -> str:
+    """Under it flow the names that code outside a class stores in it."""
+    return f"given {path}:{qualname}"
 
 
 def kin_key(relation: str, path: str, qualname: str) -> str:
@@ -65,111 +80,53 @@ def kin_key(relation: str, path: str, qualname: str) -> str:
 
 
 @lookup
+def flowing_classes(program: Program, key: str) -> frozenset[Class]:
+    return frozenset([cls for cls in program.contributed(key) if type(cls) is Class])
+
+
 def kin(program: Program, relation: str, path: str, qualname: str) -> frozenset[Class]:
-    found = program.contributed(kin_key(relation, path, qualname))
-    return frozenset(cls for cls in found if isinstance(cls, Class))
+    return flowing_classes(program, kin_key(relation, path, qualname))
 
 
-def having(program: Program, classes: frozenset[Class], name: str) -> frozenset[Class]:
+def owners_of(program: Program, name: str) -> frozenset[Class]:
+    return flowing_classes(program, member_key(name))
+
+
+def bodies_with(program: Program, classes: frozenset[Class], name: str) -> list[Body]:
     """At least those of the classes that have an attribute. Many are sifted without opening."""
-    if len(classes) <= _FEW_RELATIVES:
-        return classes
-    return classes & program.contributed(member_key(name), {cls.path for cls in classes})
+    if len(classes) > _FEW_RELATIVES:
+        classes &= owners_of(program, name)
+    return [body_of(program, cls) for cls in classes]
 
 
 @lookup
-def implementers(program: Program, path: str, qualname: str, name: str) -> frozenset[Class]:
+def implementers(program: Program, path: str, qualname: str, name: str) -> list[Class]:
     """The classes that define one method of a protocol, and have all of its others."""
     wanted = []
-    for cls in lineage(program, path, qualname).order:
-        for member in program.about(cls.path, cls.qualname).classes[cls.qualname].members:
-            method = f"{cls.qualname}.{member}"
-            if method in program.about(cls.path, method).functions:
+    for body in lineage(program, path, qualname).bodies:
+        for member in body.members:
+            method = f"{body.cls.qualname}.{member}"
+            if method in program.about(body.cls.path, method).functions:
                 wanted.append(member)
     if name not in wanted or all(member.startswith("__") for member in wanted):
-        return frozenset()
-    found = set()
+        return []
+    found = []
     for cls in owners_of(program, name):
-        order, _, is_protocol = lineage(program, cls.path, cls.qualname)
-        if not is_protocol and all(definer(program, order, member) for member in wanted):
-            found.add(cls)
-    return frozenset(found)
+        other = lineage(program, cls.path, cls.qualname)
+        if not other.is_protocol and other.definer(name) == cls and all(map(other.definer, wanted)):
+            found.append(cls)
+    return found
 
 
 @lookup
-def _bases(program: Program, cls: Class) -> tuple[Static, ...]:
-    reader = _StaticReader(program)
-    refs = program.about(cls.path, cls.qualname).classes[cls.qualname].bases
-    return tuple(dict.fromkeys(base for ref in refs for base in reader.read(cls.path, ref)))
+def _inherited(program: Program, bases: tuple[Class, ...]) -> Lineage:
+    """Many classes have the same bases."""
+    bodies, outside = [], []
+    for cls in search_order(program, bases):
+        bodies.append(body_of(program, cls))
+        outside += _adding_methods(bases_of(program, cls.path, cls.qualname).outside)
+    return Lineage(tuple(bodies), tuple(outside))
 
 
-def _linearise(program: Program, cls: Class, orders: dict[Class, list[Class]]) -> list[Class]:
-    if cls not in orders:
-        orders[cls] = [cls]  # What a class that inherits from itself gets.
-        if len(orders) <= _MOST_ANCESTORS:
-            parents = [base for base in _bases(program, cls) if isinstance(base, Class)]
-            merged = _merge([*[_linearise(program, base, orders) for base in parents], parents])
-            orders[cls] = [cls, *(other for other in merged if other != cls)]
-    return orders[cls]
-
-
-def _merge(orders: list[list[Class]]) -> list[Class]:
-    """C3 linearisation. Where Python would refuse the bases, the leftmost wins."""
-    if len(orders) <= 2:
-        return orders[0]
-    merged = []
-    while orders := [order for order in orders if order]:
-        free = (order[0] for order in orders if all(order[0] not in rest[1:] for rest in orders))
-        merged.append(head := next(free, orders[0][0]))
-        orders = [[cls for cls in order if cls != head] for order in orders]
-    return merged
-
-
-class _StaticReader:
-    """Evaluates just enough for a base class, which must not depend on any class's bases."""
-
-    def __init__(self, program: Program) -> None:
-        self._program = program
-        self._steps = 0
-
-    def read(self, path: str, ref: Ref) -> list[Static]:
-        program = self._program
-        self._steps += 1
-        if self._steps > _MOST_STEPS:
-            return []
-        match program.nodes(path)[ref]:
-            case model.Defined(qualname):
-                is_class = qualname in program.about(path, qualname).classes
-                return [Class(path, qualname)] if is_class else []
-            case model.Global(name):
-                return self._follow(names.global_origin(program, path, name))
-            case model.Import() as node:
-                return self._follow(names.import_origin(program, parent_of(path), node))
-            case model.Attribute(owner, name):
-                return [found for o in self.read(path, owner) for found in self._member(o, name)]
-            case model.Decorate(_, inner) | model.Index(inner) | model.Declared(_, inner):
-                return self.read(path, inner)
-            case model.Either(options):
-                return [found for option in options for found in self.read(path, option)]
-            case model.Call(callee, arguments):
-                # A factory of classes most likely derives from the classes that it is given.
-                maker = program.nodes(path)[callee]
-                parts = (maker.owner, *arguments) if type(maker) is model.Attribute else arguments
-                given = [found for part in parts for found in self.read(path, part)]
-                return [*(cls for cls in given if isinstance(cls, Class)), Outside("")]
-        return []
-
-    def _member(self, owner: Static, name: str) -> list[Static]:
-        if isinstance(owner, Outside):
-            return [Outside(f"{owner.name}.{name}")]
-        if isinstance(owner, Module):
-            return self._follow(names.module_origin(self._program, owner.location, name))
-        if binds(self._program, owner, name):
-            return self._follow(names.Binding(owner.path, f"{owner.qualname}.{name}"))
-        return []
-
-    def _follow(self, origin: names.Origin | None) -> list[Static]:
-        if isinstance(origin, names.Binding):
-            facts = self._program.about(origin.path, origin.qualname)
-            return self.read(origin.path, facts.bindings[origin.qualname])
-        return [origin or Outside("")]
+def _adding_methods(names: tuple[str, ...]) -> list[str]:
+    return [name for name in names if name.rpartition(".")[2] not in _ADD_NO_METHODS]

@@ -3,11 +3,10 @@
 from stemma.graph.facts.model import is_test
 from stemma.graph.inference import classes, names
 from stemma.graph.inference.layout import parent_of
-from stemma.graph.inference.program import Program, lookup
+from stemma.graph.inference.program import Program
 from stemma.graph.inference.values import Function
 
 
-@lookup
 def fixture_for(program: Program, path: str, function: str, name: str) -> Function | None:
     role = program.about(path, function).functions[function].role
     if role != "fixture" and not is_test(function):

@@ -4,25 +4,25 @@ That is the arguments that it passes, the attributes that it sets, and the class
 """
 
 from collections import defaultdict
+from operator import itemgetter
 
 from stemma.graph.facts import model
 from stemma.graph.facts.model import Facts
 from stemma.graph.inference import builtin_calls, calls, classes
+from stemma.graph.inference.bases import bases_of
 from stemma.graph.inference.frame import Frame
 from stemma.graph.inference.library import carries_code
 from stemma.graph.inference.members import field_key
 from stemma.graph.inference.program import Program
-from stemma.graph.inference.values import AnyValue, Class, Instance, Outside, Values
+from stemma.graph.inference.values import AnyValue, Class, Instance, Outside, Text
+
+_VALUE = itemgetter(1)
 
 
-def flows_from(program: Program, path: str, facts: Facts) -> dict[str, Values]:
+def flows_from(program: Program, path: str, facts: Facts) -> dict[str, set[AnyValue]]:
     collector = _Collector(program, path)
-    for qualname in facts.classes:
-        collector.derive(qualname)
-    for qualname in (*facts.bindings, *facts.fields):
-        owner, _, name = qualname.rpartition(".")
-        if owner:
-            collector.flows[classes.member_key(name)].add(Class(path, owner))
+    for qualname, cls in facts.classes.items():
+        collector.define(Class(path, qualname), cls)
     for node in facts.nodes:
         if type(node) is model.Call:
             collector.call(node)
@@ -30,7 +30,7 @@ def flows_from(program: Program, path: str, facts: Facts) -> dict[str, Values]:
             collector.call(model.Call(node.decorator, (node.target,)))
         elif type(node) is model.Store and node.value > model.LITERAL:
             collector.store(node)
-    return {key: frozenset(values) for key, values in collector.flows.items() if values}
+    return collector.flows
 
 
 class _Collector:
@@ -38,20 +38,23 @@ class _Collector:
         self.flows: dict[str, set[AnyValue]] = defaultdict(set)
         self._program, self._frame = program, Frame(program, path)
 
-    def derive(self, qualname: str) -> None:
-        order = classes.lineage(self._program, self._frame.path, qualname).order
-        for place, cls in enumerate(order):
-            own = classes.lineage(self._program, cls.path, cls.qualname).order
-            self.flows[classes.kin_key("below", cls.path, cls.qualname)].update(order[:place])
-            strangers = [later for later in order[place:] if later not in own]
-            self.flows[classes.kin_key("beside", cls.path, cls.qualname)].update(strangers)
+    def define(self, cls: Class, facts: model.ClassFacts) -> None:
+        for name in facts.members + facts.fields:
+            self.flows[classes.member_key(name)].add(cls)
+        if not facts.bases:
+            return
+        order = classes.lineage(self._program, cls.path, cls.qualname).order
+        for base in order[1:]:
+            self.flows[classes.kin_key("below", base.path, base.qualname)].add(cls)
+        if len(bases_of(self._program, cls.path, cls.qualname).inside) > 1:
+            self._mix(order[1:])
 
     def call(self, call: model.Call) -> None:
-        given = (*call.arguments, *[ref for _, ref in call.keywords])
-        if max(given, default=0) <= model.LITERAL:
+        given = [*call.arguments, *map(_VALUE, call.keywords)] if call.keywords else call.arguments
+        if not given or max(given) <= model.LITERAL:
             return
         for callee in self._frame.value(call.callee):
-            if isinstance(callee, Outside):
+            if type(callee) is Outside:
                 if callee.name in builtin_calls.PARTIALS and call.arguments:
                     first, *rest = call.arguments
                     self.call(model.Call(first, tuple(rest), call.keywords))
@@ -59,15 +62,28 @@ class _Collector:
             functions = calls.run_by(self._program, callee)
             for function in functions:
                 for name, ref in calls.passes(self._program, function, call):
-                    self._add(calls.argument_key(function.path, function.qualname, name), ref)
-            if isinstance(callee, Class) and not any("__init__" in f.qualname for f in functions):
+                    if code := self._code_in(ref):
+                        key = calls.argument_key(function.path, function.qualname, name)
+                        self.flows[key].update(code)
+            if type(callee) is Class and not any("__init__" in f.qualname for f in functions):
                 self._fill_fields(callee, call)
 
     def store(self, store: model.Store) -> None:
         if type(self._frame.nodes[store.owner]) is not model.Receiver:
             for owner in self._frame.value(store.owner):
-                if isinstance(owner, Instance | Class):
-                    self._add(field_key(owner, store.name), store.value)
+                if type(owner) is Instance or type(owner) is Class:
+                    self._give(owner, store.name, store.value)
+
+    def _mix(self, bases: list[Class]) -> None:
+        """Classes that know nothing of each other are searched one after the other."""
+        for place, base in enumerate(bases):
+            own = classes.lineage(self._program, base.path, base.qualname).order
+            strangers = [later for later in bases[place:] if later not in own]
+            for relation, relatives in (("below", bases[:place]), ("beside", strangers)):
+                if relatives:
+                    self.flows[classes.kin_key(relation, base.path, base.qualname)].update(
+                        relatives
+                    )
 
     def _fill_fields(self, cls: Class, call: model.Call) -> None:
         """As the constructor of a dataclass or a named tuple does."""
@@ -77,8 +93,12 @@ class _Collector:
             names |= dict.fromkeys(facts.classes[base.qualname].annotated)
         for name, ref in (*zip(names, call.arguments, strict=False), *call.keywords):
             if name in names:
-                self._add(field_key(cls, name), ref)
+                self._give(cls, name, ref)
 
-    def _add(self, key: str, ref: model.Ref) -> None:
-        if ref > model.LITERAL:
-            self.flows[key].update(filter(carries_code, self._frame.value(ref)))
+    def _give(self, owner: Class | Instance, name: str, ref: model.Ref) -> None:
+        if code := self._code_in(ref):
+            self.flows[field_key(owner, name)].update(code)
+            self.flows[classes.given_key(owner.path, owner.qualname)].add(Text(name, ""))
+
+    def _code_in(self, ref: model.Ref) -> list[AnyValue]:
+        return list(filter(carries_code, self._frame.value(ref))) if ref > model.LITERAL else []

@@ -12,12 +12,13 @@ from stemma.graph.inference import values as v
 from stemma.graph.inference.calls import concrete
 from stemma.graph.inference.fixtures import fixture_for
 from stemma.graph.inference.layout import parent_of
-from stemma.graph.inference.members import matching, special_methods
+from stemma.graph.inference.members import matching, members, special_methods
 from stemma.graph.inference.program import Program
-from stemma.graph.inference.values import NONE, OPAQUE, UNKNOWN, Values, one, union
+from stemma.graph.inference.values import MOST_VALUES, NONE, OPAQUE, UNKNOWN, Values, one, union
 
+_TAKE_A_DEFAULT = ("get", "pop", "setdefault")
+_KEEP_THE_TYPE = ("__or__", "__ior__", "__add__", "__iadd__", "__sub__", "__and__")
 _NOT_IN_PLACE = ("__int__", "__invert__", "__iter__")
-_MOST_VALUES = 400
 
 
 def evaluate(program: Program, path: str, ref: Ref) -> Values:
@@ -27,18 +28,20 @@ def evaluate(program: Program, path: str, ref: Ref) -> Values:
 class Frame:
     """Has a method for each type of node. It serves one question, so its fuel never varies."""
 
-    __slots__ = ("_known", "nodes", "path", "program")
+    __slots__ = ("_known", "getters", "nodes", "path", "program")
 
     def __init__(self, program: Program, path: str) -> None:
         self.program, self.path, self.nodes = program, path, program.nodes(path)
         self._known: dict[Ref, Values] = {model.NOTHING: NONE, model.LITERAL: OPAQUE}
+        self.getters: dict[model.Attribute, list[v.Function]] = {}
+        """What ran when an attribute was evaluated."""
 
     def value(self, ref: Ref) -> Values:
         values = self._known.get(ref)
         if values is None:
             node = self.nodes[ref]
             values = _EVALUATORS[type(node)](self, node)
-            values = self._known[ref] = values if len(values) <= _MOST_VALUES else UNKNOWN
+            values = self._known[ref] = values if len(values) <= MOST_VALUES else UNKNOWN
         return values
 
     def concrete(self, ref: Ref) -> Values:
@@ -89,7 +92,16 @@ class Frame:
         return frozenset(v.Parent(r) for r in receivers if isinstance(r, v.Instance | v.Class))
 
     def _attribute(self, node: model.Attribute) -> Values:
-        return calls.attribute(self.program, self.value(node.owner), node.name)
+        program, owners, name = self.program, self.concrete(node.owner), node.name
+        if len(owners) == 1:
+            (owner,) = owners
+            found = members(program, owner, name)
+        else:
+            found = union([members(program, owner, name) for owner in owners])
+        if v.Getter not in map(type, found):
+            return found
+        getters = self.getters[node] = [m.function for m in found if type(m) is v.Getter]
+        return calls.results(program, getters).union([m for m in found if type(m) is not v.Getter])
 
     def _store(self, node: model.Store) -> Values:
         return NONE
@@ -100,28 +112,30 @@ class Frame:
         return union([matching(self.program, o, p) for o in owners for p in patterns]) or UNKNOWN
 
     def _call(self, node: model.Call) -> Values:
-        program, found = self.program, NONE
+        program = self.program
+        found: list[v.AnyValue] = []
         for callee in self.concrete(node.callee):
-            if isinstance(callee, v.Class):
-                found |= {v.Instance(callee.path, callee.qualname, callee.extent)}
-            elif isinstance(callee, v.Outside):
-                found |= builtin_calls.result(program, callee.name, node, self.value)
-            elif isinstance(callee, v.Returning):
-                found |= callee.result
-            elif isinstance(callee, v.Function | v.Instance):
+            if type(callee) is v.Class:
+                found.append(v.Instance(callee.path, callee.qualname, callee.extent))
+            elif type(callee) is v.Function or type(callee) is v.Instance:
                 for function in calls.run_by(program, callee):
-                    found |= calls.result_of(program, function, node, self.value)
+                    found += calls.result_of(program, function, node, self.value)
+            elif type(callee) is v.Outside:
+                found += builtin_calls.result(program, callee.name, node, self.value)
+            elif type(callee) is v.Returning:
+                found += callee.result
             else:
-                found |= OPAQUE if isinstance(callee, v.Opaque) else UNKNOWN
-        method = self.nodes[node.callee]
-        if type(method) is model.Attribute and method.name in ("get", "pop", "setdefault"):
-            found |= union([self.value(default) for default in node.arguments[1:2]])
-        return found
+                found += OPAQUE if type(callee) is v.Opaque else UNKNOWN
+        if len(node.arguments) > 1:
+            method = self.nodes[node.callee]
+            if type(method) is model.Attribute and method.name in _TAKE_A_DEFAULT:
+                found += self.value(node.arguments[1])
+        return frozenset(found)
 
     def _decorate(self, node: model.Decorate) -> Values:
         """The name still stands for the definition, and also for what wraps it."""
         found = self.value(node.target)
-        if any(isinstance(value, v.Class) for value in found):
+        if v.Class in map(type, found):
             return found
         for made in self._call(model.Call(node.decorator, (node.target,))) - found:
             if isinstance(made, v.Function):
@@ -133,19 +147,19 @@ class Frame:
     def _index(self, node: model.Index) -> Values:
         program, index, found = self.program, self.nodes[node.index], NONE
         for owner in self.concrete(node.owner):
-            if isinstance(owner, v.Container):
+            if type(owner) is v.Container:
                 found |= owner.items
-            elif isinstance(owner, v.Row):
-                place, size = (
-                    int(index.text) if type(index) is model.Number else 99,
-                    len(owner.items),
-                )
+            elif type(owner) is v.Row:
+                size = len(owner.items)
+                place = int(index.text) if type(index) is model.Number else size
                 found |= owner.items[place] if -size <= place < size else union(owner.items)
-            elif isinstance(owner, v.Outside):
+            elif type(owner) is v.Outside:
                 refs = index.items if type(index) is model.Tuple else (node.index,)
                 found |= library.subscripted(owner, [self.value(ref) for ref in refs])
-            elif isinstance(owner, v.Class | v.TypeForm | v.Opaque):
+            elif type(owner) in (v.Class, v.TypeForm, v.Opaque):
                 found |= {owner}
+            elif type(owner) is v.Unknown:
+                found |= UNKNOWN
             elif getters := special_methods(program, one(owner), "__getitem__"):
                 found |= calls.results(program, getters)
             else:
@@ -155,9 +169,8 @@ class Frame:
     def _operation(self, node: model.Operation) -> Values:
         if methods := self.operators(node):
             return calls.results(self.program, methods)
-        operands = self.value(node.operand) | self.value(node.other)
-        if node.method in ("__or__", "__ior__", "__add__", "__iadd__", "__sub__", "__and__"):
-            return operands
+        if node.method in _KEEP_THE_TYPE:
+            return self.value(node.operand) | self.value(node.other)
         return OPAQUE
 
     def _element(self, node: model.Element) -> Values:
@@ -175,14 +188,14 @@ class Frame:
         return found
 
     def _either(self, node: model.Either) -> Values:
-        return union([self.value(option) for option in node.options])
+        return NONE.union(*map(self.value, node.options))
 
     def _display(self, node: model.Display) -> Values:
         keys = None if node.keys is None else self.value(node.keys)
         return v.container(self.value(node.items), keys)
 
     def _tuple(self, node: model.Tuple) -> Values:
-        return v.row(*[self.value(item) for item in node.items])
+        return v.row(*map(self.value, node.items))
 
     def _lambda(self, node: model.Lambda) -> Values:
         return v.returning(self.value(node.result))

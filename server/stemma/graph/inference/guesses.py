@@ -11,11 +11,12 @@ from stemma.graph.inference.values import Function
 
 _STANDARD_TYPES = (str, bytes, int, list, dict, set, deque, io.TextIOWrapper, re.Pattern, re.Match)
 _STANDARD_METHODS = frozenset(name for kind in _STANDARD_TYPES for name in dir(kind))
-_MOST_FILES = 40
+_MOST_OWNERS = 100
 _MOST_FAMILIES = 2
 _MOST_METHODS = 8
 
 
+@lookup
 def guesses(program: Program, path: str, name: str) -> list[Function]:
     """The methods of that name, if they are few, among the packages that the file can see."""
     if name in _STANDARD_METHODS:
@@ -34,15 +35,14 @@ def guesses(program: Program, path: str, name: str) -> list[Function]:
 @lookup
 def _methods_named(program: Program, name: str) -> list[tuple[Function, bool, str]]:
     """Each with whether it overrides nothing, and with its top-level package."""
-    if len(program.contributors(classes.member_key(name))) > _MOST_FILES:
+    if len(owners := classes.owners_of(program, name)) > _MOST_OWNERS:
         return []
     found = []
-    for cls in classes.owners_of(program, name):
+    for cls in owners:
         qualname = f"{cls.qualname}.{name}"
         facts = program.about(cls.path, qualname).functions.get(qualname)
         if facts and facts.role != "property":
-            bases = classes.lineage(program, cls.path, cls.qualname).order[1:]
-            is_first = classes.definer(program, bases, name) is None
+            is_first = not classes.lineage(program, cls.path, cls.qualname).definer(name, 1)
             method = Function(cls.path, qualname, facts.role, via="guess")
             found.append((method, is_first, _top_package(program, parent_of(cls.path))))
     return found

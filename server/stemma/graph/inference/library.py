@@ -53,11 +53,11 @@ _MOST_DOTS = 4
 
 def member(owner: AnyValue, name: str) -> Values:
     """An attribute of something that the workspace does not define."""
-    if isinstance(owner, Outside):
+    if type(owner) is Outside:
         dotted = f"{owner.name}.{name}"
         return one(Outside(dotted)) if dotted.count(".") <= _MOST_DOTS else OPAQUE
-    if not isinstance(owner, Container):
-        return UNKNOWN if isinstance(owner, Unknown) else OPAQUE
+    if type(owner) is not Container:
+        return UNKNOWN if type(owner) is Unknown else OPAQUE
     if name in _TAKES_AN_ITEM:
         return returning(owner.items)
     if name in _COPIES:
@@ -134,13 +134,13 @@ def subscripted(origin: Outside, arguments: Sequence[Values]) -> Values:
 
 def carries_code(value: AnyValue) -> bool:
     """Whether anything in the workspace could be reached through a value."""
-    if isinstance(value, Container):
-        return any(map(carries_code, value.items | (value.keys or NONE)))
-    if isinstance(value, Row):
+    if type(value) is Container:
+        return any(map(carries_code, value.items)) or any(map(carries_code, value.keys or ()))
+    if type(value) is Row:
         return any(map(carries_code, union(value.items)))
-    if isinstance(value, Returning):
+    if type(value) is Returning:
         return any(map(carries_code, value.result))
-    return not isinstance(value, Unknown | Opaque | Outside | TypeForm)
+    return type(value) not in (Unknown, Opaque, Outside, TypeForm)
 
 
 def _short(origin: Outside) -> str:

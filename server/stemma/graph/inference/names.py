@@ -10,6 +10,7 @@ from stemma.graph.inference.program import Program, inference, lookup
 from stemma.graph.inference.values import UNKNOWN, Module, Outside, Values, one
 
 _BUILT_IN = frozenset(dir(builtins))
+_MOST_STEPS = 200
 
 
 class Binding(Struct, frozen=True):
@@ -20,6 +21,8 @@ class Binding(Struct, frozen=True):
 
 
 Origin = Binding | Module | Outside
+_Trail = set[tuple[str, str]] | None
+"""The modules and names that a search has been through. None while it may use the memo."""
 
 
 @inference
@@ -34,13 +37,13 @@ def values_of(program: Program, origin: Origin | None) -> Values:
 
 
 def global_origin(program: Program, path: str, name: str) -> Origin | None:
-    origin = _search(program, path, name, set())
+    origin = _search(program, path, name, None)
     return Outside(name) if origin is None and name in _BUILT_IN else origin
 
 
 @lookup
 def import_origin(program: Program, folder: str, node: model.Import) -> Origin | None:
-    return _imported(program, folder, node, set())
+    return _imported(program, folder, node, None)
 
 
 @lookup
@@ -48,12 +51,17 @@ def module_origin(program: Program, location: str, name: str) -> Origin | None:
     return _in_module(program, location, name, set())
 
 
+@lookup
+def locate(program: Program, folder: str, module: str) -> str | None:
+    return program.layout.locate(folder, module, program.reads)
+
+
 def submodule_file(program: Program, folder: str, name: str) -> str | None:
     return program.layout.file(joined(folder, name), program.reads)
 
 
-def _imported(program: Program, folder: str, node: model.Import, seen: set[str]) -> Origin | None:
-    location = program.layout.locate(folder, node.module, program.reads)
+def _imported(program: Program, folder: str, node: model.Import, seen: _Trail) -> Origin | None:
+    location = locate(program, folder, node.module)
     if location is None:
         if node.module.startswith("."):
             return None
@@ -63,30 +71,31 @@ def _imported(program: Program, folder: str, node: model.Import, seen: set[str])
     if origin := _in_module(program, location, node.name, seen):
         return origin
     # A namespace package may go on in another folder.
-    elsewhere = program.layout.locate(folder, f"{node.module}.{node.name}", program.reads)
+    elsewhere = locate(program, folder, f"{node.module}.{node.name}")
     return Module(elsewhere) if elsewhere and not node.module.startswith(".") else None
 
 
-def _in_module(program: Program, location: str, name: str, seen: set[str]) -> Origin | None:
+def _in_module(program: Program, location: str, name: str, seen: _Trail) -> Origin | None:
+    if seen is None:
+        return module_origin(program, location, name)
     path = program.layout.file(location, program.reads)
-    if path and (origin := _search(program, path, name, seen)):
-        return origin
+    if path and (step := (path, name)) not in seen and len(seen) < _MOST_STEPS:
+        seen.add(step)
+        if origin := _search(program, path, name, seen):
+            return origin
     if (not path or is_package(path)) and submodule_file(program, location, name) is not None:
         return Module(joined(location, name))
     return None
 
 
-def _search(program: Program, path: str, name: str, seen: set[str]) -> Origin | None:
-    if (step := f"{path}:{name}") in seen or len(seen) > 200:
-        return None
-    seen.add(step)
+def _search(program: Program, path: str, name: str, seen: _Trail) -> Origin | None:
     facts = program.about(path, name)
     if (ref := facts.bindings.get(name)) is not None:
-        if isinstance(node := facts.nodes[ref], model.Import):
+        if type(node := facts.nodes[ref]) is model.Import:
             return _imported(program, parent_of(path), node, seen)
         return Binding(path, name)
     for module in reversed(program.about(path, "").stars):
-        location = program.layout.locate(parent_of(path), module, program.reads)
+        location = locate(program, parent_of(path), module)
         source = program.layout.file(location, program.reads) if location is not None else None
         if source:
             listed = program.about(source, "").exported

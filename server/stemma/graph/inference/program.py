@@ -4,21 +4,21 @@ An answer never depends on what was asked before it. That is what lets files be 
 order, in any process, and again after an edit, with the result of a fresh build.
 """
 
-from collections.abc import Callable, Collection
-from functools import wraps
-from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+from collections.abc import Callable
+from typing import Any, Protocol, TypeVar, TypeVarTuple
+
+from msgspec import Struct
 
 from stemma.graph.facts.keys import name_key
 from stemma.graph.facts.model import AnyNode, Facts, Ref
 from stemma.graph.inference.layout import Layout
-from stemma.graph.inference.values import NONE, UNKNOWN, Values
+from stemma.graph.inference.values import MOST_VALUES, NONE, UNKNOWN, Values
 
-P = ParamSpec("P")
+Question = TypeVarTuple("Question")
 T = TypeVar("T")
 
-FUEL = 12
+FUEL = 8
 """How deeply questions may nest. Cycles need no other care: they run out of it."""
-_MOST_VALUES = 400
 
 
 class Flows(Protocol):
@@ -29,13 +29,11 @@ class Flows(Protocol):
     def of(self, path: str, key: str) -> Values: ...
 
 
-class _Answer:
-    __slots__ = ("fuel_used", "keys", "sources", "value")
-
-    def __init__(self, value: Any, reads: "Collection[str | _Answer]", fuel_used: int) -> None:
-        self.value, self.fuel_used = value, fuel_used
-        self.keys = [read for read in reads if type(read) is str]
-        self.sources = [read for read in reads if type(read) is _Answer]
+class _Answer(Struct, eq=False, gc=False):
+    value: Any
+    reads: "tuple[str | _Answer, ...]"
+    """The keys and the other answers that it was made from."""
+    fuel_used: int = 0
 
 
 class Answers(dict[tuple[Any, ...], _Answer]):
@@ -43,9 +41,9 @@ class Answers(dict[tuple[Any, ...], _Answer]):
 
     def forget(self, keys: set[str]) -> None:
         """Drop whatever depends on any of the keys."""
-        stale: set[_Answer] = set()
+        stale: set[str | _Answer] = set(keys)
         for question, answer in list(self.items()) if keys else ():
-            if not (keys.isdisjoint(answer.keys) and stale.isdisjoint(answer.sources)):
+            if not stale.isdisjoint(answer.reads):
                 stale.add(self.pop(question))
 
 
@@ -61,6 +59,7 @@ class Program:
         answers: Answers,
     ) -> None:
         self.layout = layout
+        self.has_flows = flows is not None
         self.reads: set[str | _Answer] = set()
         self._facts, self._flows, self._evaluate = facts, flows, evaluate
         self._answers = answers
@@ -78,41 +77,31 @@ class Program:
     def evaluate(self, path: str, ref: Ref) -> Values:
         return self._evaluate(self, path, ref) if ref else NONE
 
-    def contributors(self, key: str) -> list[str]:
+    def contributed(self, key: str) -> Values:
         if self._flows is None:
-            return []
+            return NONE
         self.reads.add(key)
-        return self._flows.files(key)
+        paths = self._flows.files(key)
+        return NONE.union(*[self._flows.of(path, key) for path in paths]) if paths else NONE
 
-    def contributed(self, key: str, paths: Collection[str] | None = None) -> Values:
-        found = NONE
-        if self._flows is not None:
-            for path in self.contributors(key):
-                if paths is None or path in paths:
-                    found |= self._flows.of(path, key)
-        return found
-
-    def take_reads(self) -> set[str]:
+    def take_reads(self) -> list[str]:
         """The keys behind every answer since the last call."""
-        latest, self.reads = {_Answer(None, self.reads, 0)}, set()
-        seen: set[_Answer] = set()
+        seen, latest, self.reads = set(self.reads), self.reads, set()
         while latest:
+            latest = set().union(*[read.reads for read in latest if type(read) is _Answer]) - seen
             seen |= latest
-            latest = set().union(*[answer.sources for answer in latest]) - seen
-        return set().union(*[answer.keys for answer in seen])
+        return [read for read in seen if type(read) is str]
 
 
-def lookup(compute: Callable[Concatenate[Program, P], T]) -> Callable[Concatenate[Program, P], T]:
+def lookup(compute: Callable[[Program, *Question], T]) -> Callable[[Program, *Question], T]:
     """Remember a function that evaluates no expression, and so cannot come back to itself."""
 
-    @wraps(compute)
-    def ask(program: Program, /, *arguments: P.args, **none: P.kwargs) -> T:
-        key = (compute, *arguments)
-        answer = program._answers.get(key)
+    def ask(program: Program, /, *question: *Question) -> T:
+        answer = program._answers.get(key := (compute, question))
         if answer is None:
             outer, program.reads = program.reads, set()
-            value = compute(program, *arguments, **none)
-            answer = program._answers[key] = _Answer(value, program.reads, 0)
+            value = compute(program, *question)
+            answer = program._answers[key] = _Answer(value, tuple(program.reads))
             program.reads = outer
         program.reads.add(answer)
         result: T = answer.value
@@ -122,31 +111,31 @@ def lookup(compute: Callable[Concatenate[Program, P], T]) -> Callable[Concatenat
 
 
 def inference(
-    compute: Callable[Concatenate[Program, P], Values],
-) -> Callable[Concatenate[Program, P], Values]:
+    compute: Callable[[Program, *Question], Values],
+) -> Callable[[Program, *Question], Values]:
     """Remember a function that may come back to itself.
 
     An answer that had fuel to spare is good for anyone who has as much as it used. One that ran
     out is good only for those who come with the same amount.
     """
 
-    @wraps(compute)
-    def ask(program: Program, /, *arguments: P.args, **none: P.kwargs) -> Values:
-        fuel, key = program._fuel, (compute, *arguments)
-        answer = program._answers.get(key)
+    def ask(program: Program, /, *question: *Question) -> Values:
+        fuel, answers = program._fuel, program._answers
+        answer = answers.get(key := (compute, question))
         if answer is None or answer.fuel_used > fuel:
-            answer = program._answers.get((fuel, key))
+            answer = answers.get((fuel, key))
         if answer is None:
             if not fuel:
                 program._least_fuel = -1
                 return UNKNOWN
-            outer = program.reads, program._least_fuel
-            program.reads, program._fuel, program._least_fuel = set(), fuel - 1, fuel - 1
-            values = compute(program, *arguments, **none)
-            values = values if len(values) <= _MOST_VALUES else UNKNOWN
-            answer = _Answer(values, program.reads, fuel - program._least_fuel)
-            program._answers[key if program._least_fuel >= 0 else (fuel, key)] = answer
-            (program.reads, program._least_fuel), program._fuel = outer, fuel
+            outer, least = program.reads, program._least_fuel
+            program.reads = set()
+            program._fuel = program._least_fuel = fuel - 1
+            values = compute(program, *question)
+            values = values if len(values) <= MOST_VALUES else UNKNOWN
+            answer = _Answer(values, tuple(program.reads), fuel - program._least_fuel)
+            answers[key if program._least_fuel >= 0 else (fuel, key)] = answer
+            program.reads, program._least_fuel, program._fuel = outer, least, fuel
         program.reads.add(answer)
         if fuel - answer.fuel_used < program._least_fuel:
             program._least_fuel = fuel - answer.fuel_used

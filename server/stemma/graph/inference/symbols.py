@@ -24,7 +24,7 @@ def imported_files(program: Program, path: str) -> list[str]:
     imports += map(model.Import, program.about(path, "").stars)
     files = set()
     for node in imports:
-        location = program.layout.locate(parent_of(path), node.module, program.reads)
+        location = names.locate(program, parent_of(path), node.module)
         if location is not None:
             files.add(program.layout.file(location, program.reads))
             files.add(names.submodule_file(program, location, node.name))

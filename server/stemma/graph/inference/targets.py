@@ -1,7 +1,9 @@
 """The second pass over a file: what each of its sites may run."""
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any
+
+from msgspec import Struct
 
 from stemma.graph.facts import model
 from stemma.graph.facts.model import Ref
@@ -10,18 +12,18 @@ from stemma.graph.inference import values as v
 from stemma.graph.inference.fixtures import fixture_for
 from stemma.graph.inference.frame import Frame
 from stemma.graph.inference.guesses import guesses
-from stemma.graph.inference.members import members, special_methods
+from stemma.graph.inference.members import functions_in, getters_of, special_methods
 from stemma.graph.inference.program import Program
 from stemma.graph.inference.values import Values
 
-_NAMES_ITS_VALUE = (model.Global, model.Import, model.Defined, model.Decorate)
-_MAY_BE_A_FUNCTION = (*_NAMES_ITS_VALUE, model.Attribute, model.Either)
-_FOREIGN = (v.Opaque, v.Outside, v.Module, v.Text)
+_NAMES_ITS_VALUE = frozenset({model.Global, model.Import, model.Defined, model.Decorate})
+_MAY_NAME_A_FUNCTION = _NAMES_ITS_VALUE | {model.Attribute, model.Either}
+_FOREIGN = frozenset({v.Opaque, v.Outside, v.Module, v.Text})
 _ALTERNATIVES = ("override", "value", "protocol", "callback")
 _MOST_ALTERNATIVES = 8
 
 
-class Target(NamedTuple):
+class Target(Struct, frozen=True, gc=False):
     path: str
     qualname: str
     kind: str
@@ -31,14 +33,19 @@ class Target(NamedTuple):
 class Targets:
     def __init__(self, program: Program, path: str) -> None:
         self._program, self._frame = program, Frame(program, path)
-        self._known: dict[Ref, set[Target]] = {}
+        self._known: dict[Ref, list[Target]] = {}
 
-    def at(self, ref: Ref) -> set[Target]:
+    def at(self, ref: Ref) -> list[Target]:
         found = self._known.get(ref)
         if found is None:
-            found = set(self._find(self._frame.nodes[ref]))
-            if len(found) > _MOST_ALTERNATIVES and not self._is_on_receiver(ref):
-                found = {t._replace(is_long_shot=t.kind in _ALTERNATIVES) for t in found}
+            find = _FINDERS.get(type(node := self._frame.nodes[ref]))
+            found = find(self, node, ref) if find else []
+            if len(found) > _MOST_ALTERNATIVES:
+                found = list(set(found))
+                if len(found) > _MOST_ALTERNATIVES and not self._is_on_receiver(ref):
+                    found = [
+                        Target(t.path, t.qualname, t.kind, t.kind in _ALTERNATIVES) for t in found
+                    ]
             self._known[ref] = found
         return found
 
@@ -54,119 +61,143 @@ class Targets:
         node = nodes[node.callee] if isinstance(node, model.Call) else node
         return isinstance(node, model.Attribute) and isinstance(nodes[node.owner], model.Receiver)
 
-    def _find(self, node: model.AnyNode) -> Iterable[Target]:
-        program, frame = self._program, self._frame
-        match node:
-            case model.Call():
-                return self._call(node, "call")
-            case model.Attribute(owner, name):
-                return self._getters(owner, name)
-            case model.Operation("raise", operand):
-                raised = [value for value in frame.value(operand) if isinstance(value, v.Class)]
-                return [target for cls in raised for target in self._construction(cls)]
-            case model.Operation():
-                return _targets(frame.operators(node), "operator")
-            case model.Index(owner):
-                return self._special(frame.concrete(owner), "operator", "__getitem__")
-            case model.Store(owner, name):
-                return self._setters(owner, name)
-            case model.Element(iterable, is_async):
-                return self._iteration(frame.value(iterable), is_async)
-            case model.Entered(manager, is_async):
-                names = ("__aenter__", "__aexit__") if is_async else ("__enter__", "__exit__")
-                return self._special(frame.concrete(manager), "context", *names)
-            case model.Decorate(decorator):
-                return self._call(model.Call(decorator), "decorator")
-            case model.Parameter(function, name):
-                fixture = fixture_for(program, frame.path, function, name)
-                return _targets([fixture] if fixture else [], "fixture")
-        return ()
-
-    def _call(self, call: model.Call, kind: str) -> Iterator[Target]:
+    def _call(self, call: model.Call, ref: Ref, kind: str = "call") -> list[Target]:
         program, frame = self._program, self._frame
         spelled, callees = frame.nodes[call.callee], frame.concrete(call.callee)
-        name = spelled.name if isinstance(spelled, model.Attribute) else None
+        name = spelled.name if type(spelled) is model.Attribute else None
+        found: list[Target] = []
         is_ours, passing = False, "callback"
         for callee in callees:
-            if isinstance(callee, v.Function):
-                is_named = isinstance(spelled, _NAMES_ITS_VALUE) or kind == "decorator"
+            if type(callee) is v.Function:
+                is_named = type(spelled) in _NAMES_ITS_VALUE or kind == "decorator"
                 is_named = is_named or callee.qualname.rpartition(".")[2] == name
-                yield from _targets([callee], kind if is_named else "value")
-            elif isinstance(callee, v.Class):
-                yield from self._construction(callee)
-            elif isinstance(callee, v.Instance):
-                yield from _targets(calls.run_by(program, callee), kind)
+                how = callee.via or (kind if is_named else "value")
+                found.append(Target(callee.path, callee.qualname, how))
+            elif type(callee) is v.Class:
+                found += self._construction(callee)
+            elif type(callee) is v.Instance:
+                found += _targets(calls.run_by(program, callee), kind)
             else:
-                if isinstance(callee, v.Outside):
-                    yield from self._built_in(callee.name, call)
+                if type(callee) is v.Outside:
+                    found += self._built_in(callee.name, call)
                     if callee.name in builtin_calls.NEVER_CALLS_BACK:
                         passing = "reference"
                 continue
             is_ours, passing = True, "reference"
-        if isinstance(spelled, model.Attribute):
-            yield from self._getters(spelled.owner, spelled.name)
-            if not is_ours and not any(isinstance(callee, _FOREIGN) for callee in callees):
-                yield from _targets(guesses(program, frame.path, spelled.name), "guess")
-            if spelled.name in ("join", "extend") and call.arguments and not is_ours:
-                yield from self._iteration(frame.value(call.arguments[0]), False)
-        for ref in (*call.arguments, *[ref for _, ref in call.keywords]):
-            if isinstance(frame.nodes[ref], _MAY_BE_A_FUNCTION):
-                for value in frame.value(ref):
-                    if isinstance(value, v.Function) and self._is_named(ref, value):
-                        yield Target(value.path, value.qualname, passing)
+        if type(spelled) is model.Attribute:
+            if getters := frame.getters.get(spelled):
+                found += _targets(getters, "property")
+            if not is_ours:
+                if _FOREIGN.isdisjoint(map(type, callees)):
+                    found += _targets(guesses(program, frame.path, spelled.name), "guess")
+                if name in ("join", "extend") and call.arguments:
+                    found += self._iteration(frame.value(call.arguments[0]), False)
+        for given in call.arguments:
+            if type(frame.nodes[given]) in _MAY_NAME_A_FUNCTION:
+                found += self._named(given, passing)
+        for _, given in call.keywords:
+            if type(frame.nodes[given]) in _MAY_NAME_A_FUNCTION:
+                found += self._named(given, passing)
+        return found
 
-    def _is_named(self, ref: Ref, function: v.Function) -> bool:
-        node = self._frame.nodes[ref]
-        if isinstance(node, model.Attribute):
-            return function.qualname.rpartition(".")[2] == node.name
-        return function.via != "wrapper"
-
-    def _construction(self, cls: v.Class) -> Iterator[Target]:
-        yield Target(cls.path, cls.qualname, "constructor")
-        yield from _targets(calls.run_by(self._program, cls), "constructor")
-
-    def _built_in(self, name: str, call: model.Call) -> Iterator[Target]:
-        if call.arguments and (method := builtin_calls.SPECIAL_METHODS.get(name)):
-            operand = self._frame.concrete(call.arguments[0])
-            yield from self._special(operand, "operator", method)
-            if name == "next":
-                yield from _resumed(operand)
-        if name in builtin_calls.ITERATES:
-            for argument in call.arguments:
-                yield from self._iteration(self._frame.value(argument), False)
-
-    def _getters(self, owner: Ref, name: str) -> list[Target]:
-        getters = [
-            member.function
-            for value in self._frame.concrete(owner)
-            for member in members(self._program, value, name)
-            if type(member) is v.Getter
-        ]
+    def _attribute(self, node: model.Attribute, ref: Ref) -> list[Target]:
+        self._frame.value(ref)
+        getters = self._frame.getters.get(node)
         return _targets(getters, "property") if getters else []
 
-    def _setters(self, owner: Ref, name: str) -> list[Target]:
-        found = self._special(self._frame.concrete(owner), "operator", "__setattr__")
-        for getter in self._getters(owner, name):
+    def _operation(self, node: model.Operation, ref: Ref) -> list[Target]:
+        if node.method != "raise":
+            return _targets(self._frame.operators(node), "operator")
+        raised = [value for value in self._frame.value(node.operand) if type(value) is v.Class]
+        return [target for cls in raised for target in self._construction(cls)]
+
+    def _index(self, node: model.Index, ref: Ref) -> list[Target]:
+        return self._special(self._frame.concrete(node.owner), "operator", "__getitem__")
+
+    def _store(self, node: model.Store, ref: Ref) -> list[Target]:
+        owners = self._frame.concrete(node.owner)
+        found = self._special(owners, "operator", "__setattr__")
+        for getter in getters_of(self._program, owners, node.name):
             home, _, method = getter.qualname.rpartition(".")
             if method == "__get__":
-                descriptor = v.one(v.Instance(getter.path, home))
-                found += self._special(descriptor, "property", "__set__")
+                found += self._special(v.one(v.Instance(getter.path, home)), "property", "__set__")
             elif method != "__getattr__":
-                found.append(getter)
+                found += _targets([getter], "property")
+        return found
+
+    def _element(self, node: model.Element, ref: Ref) -> list[Target]:
+        return self._iteration(self._frame.value(node.iterable), node.is_async)
+
+    def _entered(self, node: model.Entered, ref: Ref) -> list[Target]:
+        managers = self._frame.concrete(node.manager)
+        names = ("__aenter__", "__aexit__") if node.is_async else ("__enter__", "__exit__")
+        return [target for name in names for target in self._special(managers, "context", name)]
+
+    def _decorate(self, node: model.Decorate, ref: Ref) -> list[Target]:
+        return self._call(model.Call(node.decorator), ref, "decorator")
+
+    def _parameter(self, node: model.Parameter, ref: Ref) -> list[Target]:
+        fixture = fixture_for(self._program, self._frame.path, node.function, node.name)
+        return _targets([fixture] if fixture else [], "fixture")
+
+    def _named(self, ref: Ref, kind: str) -> list[Target]:
+        """The functions that an argument names, as against those that it merely holds."""
+        node = self._frame.nodes[ref]
+        if type(node) is model.Either:
+            options = [
+                o for o in node.options if type(self._frame.nodes[o]) in _MAY_NAME_A_FUNCTION
+            ]
+            return [target for option in options for target in self._named(option, kind)]
+        values = self._frame.value(ref)
+        if v.Function not in map(type, values):
+            return []
+        name = node.name if type(node) is model.Attribute else None
+        return [
+            Target(f.path, f.qualname, kind)
+            for f in functions_in(values)
+            if (f.qualname.rpartition(".")[2] == name if name else f.via != "wrapper")
+        ]
+
+    def _construction(self, cls: v.Class) -> list[Target]:
+        methods = _targets(calls.run_by(self._program, cls), "constructor")
+        return [Target(cls.path, cls.qualname, "constructor"), *methods]
+
+    def _built_in(self, name: str, call: model.Call) -> list[Target]:
+        found: list[Target] = []
+        if call.arguments and (method := builtin_calls.SPECIAL_METHODS.get(name)):
+            operand = self._frame.concrete(call.arguments[0])
+            found += self._special(operand, "operator", method)
+            if name == "next":
+                found += _resumed(operand)
+        if name in builtin_calls.ITERATES:
+            for argument in call.arguments:
+                found += self._iteration(self._frame.value(argument), False)
         return found
 
     def _iteration(self, iterables: Values, is_async: bool) -> list[Target]:
         methods, sources = calls.iterators(self._program, iterables, is_async)
         return _targets(methods, "iteration") + _resumed(sources)
 
-    def _special(self, owners: Values, kind: str, *names: str) -> list[Target]:
-        methods = [m for name in names for m in special_methods(self._program, owners, name)]
-        return _targets(methods, kind)
+    def _special(self, owners: Values, kind: str, name: str) -> list[Target]:
+        return _targets(special_methods(self._program, owners, name), kind)
 
 
 def _targets(functions: list[v.Function], kind: str) -> list[Target]:
-    return [Target(f.path, f.qualname, f.via or kind) for f in functions]
+    return [Target(f.path, f.qualname, f.via or kind) for f in functions] if functions else []
 
 
 def _resumed(values: Values) -> list[Target]:
-    return [Target(g.path, g.qualname, "iteration") for g in values if isinstance(g, v.Generator)]
+    return [Target(g.path, g.qualname, "iteration") for g in values if type(g) is v.Generator]
+
+
+_FINDERS: dict[type, Callable[[Targets, Any, Ref], list[Target]]] = {
+    model.Call: Targets._call,
+    model.Attribute: Targets._attribute,
+    model.Operation: Targets._operation,
+    model.Index: Targets._index,
+    model.Store: Targets._store,
+    model.Element: Targets._element,
+    model.Entered: Targets._entered,
+    model.Decorate: Targets._decorate,
+    model.Parameter: Targets._parameter,
+}

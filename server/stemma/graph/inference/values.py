@@ -8,6 +8,8 @@ from msgspec import Struct
 
 from stemma.graph.facts.model import Role
 
+MOST_VALUES = 400
+"""An expression that may hold more than this is unknown."""
 _MOST_NESTING = 4
 _TAGS = count()
 
@@ -134,7 +136,7 @@ def one(value: AnyValue) -> Values:
     return frozenset((value,))
 
 
-def union(parts: Iterable[Values]) -> Values:
+def union(parts: Iterable[Iterable[AnyValue]]) -> Values:
     return NONE.union(*parts)
 
 
