@@ -37,6 +37,22 @@ def body(code):
         ("return zip(a, b)", "return zip(a, b, strict=False)"),
         ("return 10L, 0XFF", "return (10, 0xff)"),
         ("print a, b", "print(a, b)"),
+        ("raise KeyError, 'no'", "raise KeyError('no')"),
+        ("raise KeyError() from a", "raise KeyError from a"),
+        ("if a: return None\ng()\nreturn None", "if a: return\ng()"),
+        ("x = g(a)\nreturn x", "return g(a)"),
+        ("if a: return 1\nelif b: raise E\nelse: g()", "if a: return 1\nif b: raise E\ng()"),
+        ("if a: return 1\nelif b: g()\nelse: h()", "if a: return 1\nif b: g()\nelse: h()"),
+        ("for x in a:\n    yield x", "yield from a"),
+        ("return not a in b, not a is b", "return a not in b, a is not b"),
+        ("return a in [1, 2]", "return a in {1, 2}"),
+        ("return dict(), list(), tuple(), dict(x=a)", "return {}, [], (), {'x': a}"),
+        ("return list(x for x in a), set([x for x in a])", "return [x for x in a], {x for x in a}"),
+        ("return dict((x, 1) for x in a)", "return {x: 1 for x in a}"),
+        ("return open(a, 'r'), b.encode('utf-8')", "return open(a), b.encode()"),
+        ("@functools.lru_cache(maxsize=None)\ndef g(): h()", "@functools.cache\ndef g(): h()"),
+        ("return six.iteritems(a), b.itervalues()", "return a.items(), b.values()"),
+        ("return xrange(a), six.text_type(b), unicode", "return range(a), str(b), str"),
     ],
 )
 def test_cosmetic_changes_keep_the_fingerprint(old, new):
@@ -62,6 +78,16 @@ def test_cosmetic_changes_keep_the_fingerprint(old, new):
         ("return '%s' % a", "return '%r' % a"),
         ("return '{a}'", "return f'{a}'"),
         ("return g(*a)", "return g(**a)"),
+        ("if a: g()\nelse: h()", "if a: g()\nh()"),
+        ("if a: g()\nelif b: return\nelse: h()", "if a: g()\nelif b: return\nh()"),
+        ("for x in a: return\ng()", "for x in a: pass\ng()"),
+        ("a.x = g()\nreturn a.x", "return g()"),
+        ("global x\nx = g()\nreturn x", "global x\nreturn g()"),
+        ("for x in a:\n    yield b", "yield from a"),
+        ("return not a in b in c", "return a not in b in c"),
+        ("return a == [1]", "return a == (1,)"),
+        ("return open(a, 'w')", "return open(a)"),
+        ("return a.encode('ascii')", "return a.encode()"),
         ("return a.b.c", "return a.b, c"),
         ("return g(a)(b)", "return g(a(b))"),
         ("import json\nreturn json", "import simplejson as json\nreturn json"),
@@ -106,6 +132,7 @@ def test_fingerprints_stay_as_journals_have_stored_them():
             raise ValueError(f"{total!r} is wrong")
     ''')
     assert (pinned.behaviour, pinned.docstring) == ("e13c9854b33da333", "17e9f72b9ba831b9")
+    assert Pieces(Source("def f():\r\n\treturn 1\r\n")).digest("f") == "fbc23979fdab027f086862e9"
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])

@@ -22,6 +22,8 @@ class Pin(Struct, frozen=True, omit_defaults=True):
     texts: tuple[str, ...] = ()
     """Its docstring and its records, or the lines with the references."""
     behaviour: str = ""
+    code: str = ""
+    """A digest of its text, which still holds if a later Stemma fingerprints behaviour better."""
     callees: tuple[str, ...] = ()
     """The behaviour of what it calls."""
 

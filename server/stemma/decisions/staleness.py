@@ -54,9 +54,9 @@ def impact_of(version: Version) -> float:
     return SCOPES[version.scope] * REASONS.get(version.reason, 1.0)
 
 
-def after_behaviour(lineage: Lineage, behaviours: Collection[str]) -> list[Version] | None:
-    """The versions since the symbol last had one of these fingerprints. None if it never did."""
-    later = list(takewhile(lambda version: version.behaviour not in behaviours, lineage.versions))
+def after_state(lineage: Lineage, prints: Collection[str]) -> list[Version] | None:
+    """The versions since the symbol last had one of these behaviours or digests, if it ever did."""
+    later = list(takewhile(lambda v: {v.behaviour, v.digest}.isdisjoint(prints), lineage.versions))
     return later if len(later) < len(lineage.versions) else None
 
 

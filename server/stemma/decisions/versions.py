@@ -64,6 +64,8 @@ class Version(NamedTuple):
     """Its name and place before, if the commit changed them."""
     behaviour: str
     """Its behaviour fingerprint after the commit."""
+    digest: str
+    """Of its text after the commit."""
     docstring: str
     """A fingerprint of its docstring's words after the commit. Empty without one."""
     edits_docstring: bool

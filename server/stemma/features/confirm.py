@@ -15,7 +15,7 @@ from stemma.decisions.confirmations import KIND, Confirmation, Pin
 from stemma.decisions.records.model import Record
 from stemma.features.check import REFERENCE_RULES, check
 from stemma.features.confirmations import reference_fingerprint, user_name
-from stemma.features.contexts import Context, behaviour_of, contexts_of, neighbours_of
+from stemma.features.contexts import Context, contexts_of, neighbours_of, state_of
 from stemma.features.findings import Finding
 from stemma.features.records import catalog, find_record, linked_symbols, require_record
 from stemma.features.snapshot import Snapshot
@@ -124,8 +124,8 @@ def _pins(snapshot: Snapshot, contexts: Sequence[Context], job: Job) -> Iterator
 def _pin(snapshot: Snapshot, symbol: Symbol, texts: Sequence[str], job: Job) -> Pin:
     files = snapshot.files
     neighbours = neighbours_of(snapshot, symbol, job) if texts else []
-    callees = sorted({behaviour_of(files, other) for other in neighbours})
-    return Pin(str(symbol), tuple(texts), behaviour_of(files, symbol), tuple(callees))
+    callees = sorted({state_of(files, other)[0] for other in neighbours})
+    return Pin(str(symbol), tuple(texts), *state_of(files, symbol), tuple(callees))
 
 
 def _reference_pins(snapshot: Snapshot, findings: Sequence[Finding]) -> tuple[Pin, ...]:

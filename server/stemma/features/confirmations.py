@@ -8,9 +8,9 @@ from stemma.decisions.confidence import confidence_of, confirmed_confidence
 from stemma.decisions.confirmations import Confirmation, Confirmations, Pin, text_fingerprint
 from stemma.decisions.journal import Journal, read_journal
 from stemma.decisions.links import NAMES_IN_PASSING
-from stemma.decisions.staleness import after_behaviour
+from stemma.decisions.staleness import after_state
 from stemma.decisions.versions import Lineage, Version
-from stemma.features.contexts import behaviour_of
+from stemma.features.contexts import state_of
 from stemma.features.findings import Finding
 from stemma.features.mutants.survivors import count_survivors, penalty
 from stemma.features.records import linked_records
@@ -34,7 +34,7 @@ def confirmations(
 ) -> list[Confirmation]:
     """Those that hold for its present behaviour, newest first. A lineage adds former names."""
     pairs = all_confirmations(snapshot, job).of(symbol, *_names(lineage))
-    return [one for one, pin in pairs if pin.behaviour == behaviour_of(snapshot.files, symbol)]
+    return [one for one, pin in pairs if _holds(snapshot.files, symbol, pin)]
 
 
 def confidence(snapshot: Snapshot, lineage: Lineage, job: Job) -> float:
@@ -53,9 +53,9 @@ def confirmed(
     """Each pin of the symbol that this history knows, with the versions that came after it."""
     found: list[tuple[Pin, Sequence[Version]]] = []
     for _, pin in all_confirmations(snapshot, job).of(lineage.symbol, *_names(lineage)):
-        if pin.behaviour == behaviour_of(snapshot.files, lineage.symbol):
+        if _holds(snapshot.files, lineage.symbol, pin):
             found.append((pin, ()))
-        elif (later := after_behaviour(lineage, [pin.behaviour])) is not None:
+        elif (later := after_state(lineage, [pin.behaviour, pin.code])) is not None:
             found.append((pin, later))
     return found
 
@@ -72,6 +72,11 @@ def user_name(repository: Repository | None) -> str:
         return author.decode(errors="replace").partition(" <")[0] or getpass.getuser()
     except (KeyError, OSError, ImportError):
         return "unknown"
+
+
+def _holds(files: FileSet, symbol: Symbol, pin: Pin) -> bool:
+    behaviour, code = state_of(files, symbol)
+    return bool(code) and (pin.behaviour == behaviour or pin.code == code)
 
 
 def _names(lineage: Lineage | None) -> list[Symbol]:

@@ -61,9 +61,11 @@ def functions_in(files: FileSet, path: str) -> list[Symbol]:
     return [Symbol(path, name) for name in pieces.texts if name not in pieces.containers]
 
 
-def behaviour_of(files: FileSet, symbol: Symbol) -> str:
-    shape = shape_of(files, symbol)
-    return shape.behaviour if shape else ""
+def state_of(files: FileSet, symbol: Symbol) -> tuple[str, str]:
+    """The fingerprint of its behaviour, and the digest of its text. Empty if it is not there."""
+    if (shape := shape_of(files, symbol)) is None:
+        return "", ""
+    return shape.behaviour, _pieces(files.read(symbol.path)).digest(symbol.qualname)
 
 
 def neighbours_of(snapshot: Snapshot, symbol: Symbol, job: Job) -> list[Symbol]:

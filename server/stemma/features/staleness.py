@@ -15,7 +15,7 @@ from stemma.decisions.staleness import (
     LARGEST_LOCAL,
     SUMMARY_CEILING,
     Staleness,
-    after_behaviour,
+    after_state,
     staleness_of,
 )
 from stemma.decisions.versions import Lineage, Version
@@ -137,7 +137,7 @@ def _staleness(
         return [version for version in versions if recency(snapshot, job).is_news(version)]
 
     def of_neighbour(other: Lineage) -> list[Version]:
-        later = after_behaviour(other, pin.callees) if pin else None
+        later = after_state(other, pin.callees) if pin else None
         return since_written(
             v for v in (other.versions if later is None else later) if v.story.scope
         )

@@ -13,15 +13,13 @@ from tree_sitter import Node
 from stemma.syntax.parse import parse, text_of
 from stemma.syntax.pieces import Pieces
 from stemma.syntax.source import Source
-from stemma.syntax.tokens import CLOSE, OPEN, Tokens
+from stemma.syntax.spellings import CLOSE, OPEN
+from stemma.syntax.tokens import Tokens
 
 
 class Shape(NamedTuple):
     behaviour: str
-    """Equal for versions that differ only cosmetically, or in their name.
-
-    Confirmations store it, as they do `docstring`: a change of the method voids them.
-    """
+    """Equal for versions that differ only cosmetically, or in their name."""
     own_behaviour: str
     """Of a class or module, without its members."""
     docstring: str

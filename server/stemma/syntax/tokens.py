@@ -10,12 +10,20 @@ from collections.abc import Callable, Sequence
 from tree_sitter import Node
 
 from stemma.syntax.parse import text_of
+from stemma.syntax.spellings import (
+    SAME_NAMES,
+    Item,
+    call_of,
+    code_in,
+    ends_function,
+    node_of,
+    usual_attribute,
+    usual_branches,
+    usual_call,
+    usual_comparison,
+    usual_statements,
+)
 from stemma.syntax.strings import string_parts
-
-OPEN, CLOSE = "\x01", "\x02"
-"""A token that starts with one of these marks where a node starts or ends."""
-
-Item = Node | str
 
 _SILENT = frozenset(
     {"(", ")", "[", "]", "{", "}", ",", ":", ";", "->", "as"}
@@ -32,12 +40,10 @@ _SAME_NODES = {
     "tuple_pattern": "tuple",
     "typed_default_parameter": "default_parameter",
 }
-_SAME_NAMES = {"IOError": "OSError", "EnvironmentError": "OSError", "<>": "!="}
 _TYPING_MODULE = re.compile(r"typing(_extensions)?|collections\.abc|_typeshed.*")
 _TYPING_DECORATOR = re.compile(r"@(\w+\.)?(final|override|no_type_check)\s*(#.*)?")
 _TYPING_VALUE = re.compile(r"(\w+\.)?(TypeVar|ParamSpec|TypeVarTuple)\(")
 _OVERLOAD = re.compile(r"@(\w+\.)?overload\b")
-_CASTS = frozenset({"cast", "t.cast", "typing.cast"})
 
 
 class Tokens:
@@ -72,18 +78,34 @@ class Tokens:
         kind = node.type
         if children is None and not (children := node.children):
             word = text_of(node)
-            return [_SAME_NAMES.get(word, word)] if word or kind == "block" else []
+            return [SAME_NAMES.get(word, word)] if word or kind == "block" else []
         if kind in _TRANSPARENT:
             return children
-        return [OPEN + _SAME_NODES.get(kind, kind), *children, CLOSE]
+        return node_of(_SAME_NODES.get(kind, kind), *children)
 
     def _block(self, node: Node) -> Sequence[Item]:
-        return self._plain(node, node.children)
+        return node_of("block", *usual_statements(node))
+
+    def _return(self, node: Node) -> Sequence[Item]:
+        if any(value.type != "none" for value in code_in(node)):
+            return self._plain(node)
+        return [] if ends_function(node) else node_of(node.type, "return")
+
+    def _for(self, node: Node) -> Sequence[Item]:
+        """A loop that only passes its items on is `yield from`."""
+        match code_in(node):
+            case [target, items, body] if node.children[0].type == "for" and body.child_count == 1:
+                if text_of(body) == f"yield {text_of(target)}":
+                    return node_of("yield", "yield", "from", items)
+        return self._binding(node)
+
+    def _comparison(self, node: Node) -> Sequence[Item]:
+        return usual_comparison(node) or self._plain(node)
 
     def _statement(self, node: Node) -> Sequence[Item]:
         first = node.children[0]
         if node.child_count > 1:
-            return [OPEN + "tuple", *node.children, CLOSE]
+            return node_of("tuple", *node.children)
         if first.type in ("string", "concatenated_string"):
             before = node.prev_named_sibling
             while before and before.type == "comment":
@@ -143,7 +165,7 @@ class Tokens:
         return self._plain(node)
 
     def _attribute(self, node: Node) -> Sequence[Item]:
-        return [node.children[0], "." + text_of(node.children[-1])]
+        return usual_attribute(node)
 
     def _keyword(self, node: Node) -> Sequence[Item]:
         return [text_of(node.children[0]) + "=", *node.children[2:]]
@@ -156,28 +178,22 @@ class Tokens:
 
     def _string(self, node: Node) -> Sequence[Item]:
         parts = string_parts(node)
-        return self._plain(node) if parts is None else [OPEN + "string", *parts, CLOSE]
+        return self._plain(node) if parts is None else node_of("string", *parts)
 
     def _call(self, node: Node) -> Sequence[Item]:
-        function, arguments = node.children[0], node.children[-1]
-        name = text_of(function)
-        values = [value for value in arguments.named_children if value.type != "comment"]
-        if name in _CASTS and len(values) == 2:
-            return values[1:]
-        if name == "super" and (not values or text_of(values[-1]) in ("self", "cls")):
-            return ["super"]
-        if name == "zip" and values and text_of(values[-1]) == "strict=False":
-            return self._plain(node, [function, OPEN + arguments.type, *values[:-1], CLOSE])
-        if name == "set" and arguments.type == "generator_expression":
-            return [OPEN + "set_comprehension", *arguments.children, CLOSE]
-        if name == "set" and len(values) == 1 and values[0].type in ("list", "tuple"):
-            return [OPEN + "set", *values[0].children, CLOSE]
-        return self._string(node) if name.endswith("format") else self._plain(node)
+        is_format = text_of(node.children[0]).endswith("format")
+        return self._string(node) if is_format else usual_call(node) or self._plain(node)
 
     def _raise(self, node: Node) -> Sequence[Item]:
         if name := re.match(r"raise\s+(?:\w+\.)*([A-Z]\w*)", text_of(node)):
-            self.raises.append(_SAME_NAMES.get(name[1], name[1]))
-        return self._plain(node)
+            self.raises.append(SAME_NAMES.get(name[1], name[1]))
+        keyword, *rest = node.children
+        if rest and rest[0].type == "expression_list":  # Python 2.
+            error, *arguments = code_in(rest[0])
+            return self._plain(node, [keyword, *call_of([error], *arguments)])
+        if rest and rest[0].type == "call" and not rest[0].children[-1].named_child_count:
+            rest[0] = rest[0].children[0]
+        return self._plain(node, [keyword, *rest])
 
     def _except(self, node: Node) -> Sequence[Item]:
         """Python 2 wrote a comma for `as`."""
@@ -188,13 +204,13 @@ class Tokens:
 
     def _print(self, node: Node) -> Sequence[Item]:
         """Python 2's statement, as the call that replaced it."""
-        return [OPEN + "call", "print", OPEN + "argument_list", *node.children[1:], CLOSE, CLOSE]
+        return call_of(["print"], *node.children[1:])
 
     def _if(self, node: Node) -> Sequence[Item]:
         if re.fullmatch(r"(\w+\.)?TYPE_CHECKING", text_of(node.children[1])):
             otherwise = node.child_by_field_name("alternative")
             return otherwise.children[-1].children if otherwise else []
-        return self._plain(node)
+        return usual_branches([node, *node.children_by_field_name("alternative")])
 
     def _import(self, node: Node) -> Sequence[Item]:
         module = node.child_by_field_name("module_name")
@@ -214,13 +230,14 @@ _RULES: dict[str, Callable[[Tokens, Node], Sequence[Item]]] = {
     "block": Tokens._block,
     "call": Tokens._call,
     "class_definition": Tokens._definition,
+    "comparison_operator": Tokens._comparison,
     "concatenated_string": Tokens._string,
     "decorated_definition": Tokens._decorated,
     "except_clause": Tokens._except,
     "expression_statement": Tokens._statement,
     "float": Tokens._number,
     "for_in_clause": Tokens._binding,
-    "for_statement": Tokens._binding,
+    "for_statement": Tokens._for,
     "function_definition": Tokens._definition,
     "global_statement": Tokens._shared_names,
     "if_statement": Tokens._if,
@@ -229,9 +246,11 @@ _RULES: dict[str, Callable[[Tokens, Node], Sequence[Item]]] = {
     "integer": Tokens._number,
     "keyword_argument": Tokens._keyword,
     "named_expression": Tokens._binding,
+    "not_operator": Tokens._comparison,
     "parameters": Tokens._parameters,
     "print_statement": Tokens._print,
     "raise_statement": Tokens._raise,
+    "return_statement": Tokens._return,
     "slice": Tokens._slice,
     "string": Tokens._string,
 }

@@ -208,3 +208,18 @@ def test_lines_and_files_know_their_commits(project):
     commits = history.line_commits("new/notes.md", unsaved, job)
     assert [commit and commit.subject for commit in commits] == [None, "One", "Two", "One"]
     assert history.path_fate("old/", job).successor == Symbol("new")
+
+
+def test_a_change_that_two_branches_made_is_told_once(project):
+    lenient = LOAD.replace("True", "False")
+    project.commit("Add", f"#- a.py\n{LOAD}")
+    project.git("checkout", "-qb", "stable")
+    project.commit("Lenient", f"#- a.py\n{lenient}")
+    project.commit("Silent", f"#- a.py\n{lenient.replace('silent=False', 'silent=None')}")
+    project.git("checkout", "-q", "main")
+    project.commit("Lenient here too", f"#- a.py\n{lenient}")
+    project.commit("Comment", f"#- a.py\n{lenient}    # Done.\n")
+    project.git("merge", "-q", "--no-commit", "-s", "ours", "stable")
+    project.commit("Merge", f"#- a.py\n{project.read('a.py').replace('t=False):', 't=None):')}")
+    subjects = [version.commit.subject for version in lineage(project, "a.py::load").decisions]
+    assert subjects == ["Silent", "Lenient", "Add"]

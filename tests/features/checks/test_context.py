@@ -1,9 +1,11 @@
 """Staleness, confidence, and confirming."""
 
 import pytest
+from msgspec.structs import replace
 
 from stemma.core.job import Job
 from stemma.features.check import check
+from stemma.features.confirm import claim_of, confirm
 from stemma.features.confirmations import confidence, confirmations
 from stemma.features.staleness import staleness_by_symbol
 from stemma.syntax.outline import Symbol
@@ -185,3 +187,13 @@ def test_a_hint_is_one_line_unless_its_file_is_asked_for(project):
     assert "hint[low-confidence]" in (brief := project.stemma("check").stdout)
     assert "Fix the rate" not in brief
     assert "Fix the rate" in project.stemma("check", "shop.py").stdout
+
+
+def test_a_confirmation_outlives_the_method_of_its_behaviour_fingerprint(project):
+    drift(project)
+    claim = claim_of(project.snapshot(), "net_price", Job())
+    pins = tuple(replace(pin, behaviour="by an older method") for pin in claim.pins)
+    confirm(project.snapshot(), claim._replace(pins=pins))
+    assert staleness(project) == 0
+    project.commit("Double", shop("amount, coupon, country", factor=2))
+    assert staleness(project) == 0.1

@@ -10,6 +10,7 @@ from stemma.decisions.lineage.steps import Step, Trace
 from stemma.decisions.stories.telling import brief_story, story_of
 from stemma.decisions.versions import Lineage, Reason, Story, Version
 from stemma.git.forge import Forge
+from stemma.git.log import Log
 from stemma.syntax.outline import Symbol
 
 _NAMES_REVERTED = re.compile(
@@ -34,7 +35,7 @@ def assemble(
     """`ignored` are the commits that count as cosmetic whatever they did."""
     versions: list[Version] = []
     decided: list[int] = []
-    steps = trace.steps[::-1]
+    steps = _without_repeats(trace.steps[::-1], archive.log)
     for step in steps:
         commit, change = archive.log.commit(step.commit_id), step.change
         if change == "created" and decided:
@@ -51,6 +52,7 @@ def assemble(
             symbol=step.symbol,
             former=step.former,
             behaviour=step.behaviour,
+            digest=step.digest,
             docstring=step.docstring,
             edits_docstring=step.edits_docstring,
             only_members=step.only_members,
@@ -74,6 +76,19 @@ def assemble(
         recent = [versions[index] for index in reversed(decided[-WINDOW:])]
         versions[-1] = versions[-1]._replace(confidence=confidence_of(recent))
     return Lineage(symbol, tuple(reversed(versions)), trace.cut)
+
+
+def _without_repeats(steps: Sequence[Step], log: Log) -> list[Step]:
+    """A backport, or a branch that was both rebased and merged, makes one change twice."""
+    kept: list[Step] = []
+    made: dict[tuple[str, str], str] = {}
+    for step in steps:
+        earlier = step.commit_id
+        if step.change in ("created", "behaviour"):
+            earlier = made.setdefault((step.former_behaviour, step.behaviour), step.commit_id)
+        if log.is_ancestor(earlier, step.commit_id):
+            kept.append(step)
+    return kept
 
 
 def _undoes(

@@ -27,6 +27,7 @@ class Step(NamedTuple):
     """The names that came into the code or left it."""
     share: float = 0
     """How much of today's code it brought."""
+    digest: str = ""
 
 
 class Trace(NamedTuple):

@@ -127,7 +127,7 @@ class _Walk:
             if step.change == "behaviour":
                 self._unexplained[symbol] -= surviving
             share = len(surviving) / (len(self._today[symbol]) or 1)
-            self._steps[symbol].setdefault(commit_id, step._replace(share=share))
+            self._steps[symbol].setdefault(commit_id, step._replace(share=share, digest=new.digest))
 
     def _with_source(self, step: Step, new: Piece, position: int, parent: int) -> Step:
         source = self._moves.extracted_from(new, position, parent)
