@@ -63,16 +63,15 @@ class Recorder:
         rows = self._rows(tests, began + seconds * _SHARE_BEFORE_THE_REPLAY)
         suspects = dict.fromkeys(c.test.partition("[")[0] for c, r in rows.items() if not r.agrees)
         again = self._rows(list(suspects)[:_MOST_REPLAYED], began + seconds) if suspects else {}
-        repeated = [(rows[call], again[call]) for call in rows if call in again]
-        masked = _unstable(repeated)
-        unequal_starts = _unstable([(_start_of(one), _start_of(other)) for one, other in repeated])
+        masks = {call: _unstable(rows[call], again[call]) for call in rows if call in again}
+        noise = frozenset().union(*masks.values())
         for call, first in rows.items():
-            row = replace(first, masked=masked)
+            row = replace(first, masked=masks.get(call, frozenset()))
             if row.agrees:
                 found.count(call, row)
-            elif call in again and replace(_start_of(row), masked=unequal_starts).agrees:
+            elif call in again and _starts_alike(first, again[call]):
                 found.differing = found.differing or (call, row)
-            else:
+            elif call in again or not unstable_routes(list(row.outcomes.values())) <= noise:
                 found.unconfirmed = found.unconfirmed or call
         return found
 
@@ -103,9 +102,14 @@ class Recorder:
                     yield call, msgspec.convert(one["outcome"], Outcome)
 
 
-def _unstable(repeated: Sequence[tuple[Row, Row]]) -> frozenset[Route]:
-    runs = ([one.outcomes[n], other.outcomes[n]] for one, other in repeated for n in one.outcomes)
+def _unstable(row: Row, again: Row) -> frozenset[Route]:
+    runs = ([outcome, again.outcomes[name]] for name, outcome in row.outcomes.items())
     return frozenset().union(*map(unstable_routes, runs))
+
+
+def _starts_alike(row: Row, again: Row) -> bool:
+    start = _start_of(row)
+    return replace(start, masked=_unstable(start, _start_of(again))).agrees
 
 
 def _start_of(row: Row) -> Row:
