@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import mean
 
 from stemma.core.job import Job
-from stemma.features.impact.selection import tests_reaching
+from stemma.features.impact.selection import tests_reaching, tests_speaking_of
 from stemma.features.suite.collect import collect
 from stemma.syntax.conventions import paths_of_tests
 from stemma.syntax.outline import Symbol
@@ -25,14 +25,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("project", type=Path)
     parser.add_argument("--python", required=True)
-    parser.add_argument("--min-confidence", type=float, default=0)
     arguments = parser.parse_args()
     root = arguments.project.resolve()
     runs = trace(root, os.path.abspath(arguments.python))
     workspace = Workspace(root)
     try:
         workspace.refresh()
-        print(json.dumps(score(workspace.snapshot(), runs, arguments.min_confidence), indent=2))
+        print(json.dumps(score(workspace.snapshot(), runs), indent=2))
     finally:
         workspace.close()
 
@@ -46,18 +45,20 @@ def trace(root, python):
         return json.loads(file.read_text())
 
 
-def score(snapshot, runs, least):
+def score(snapshot, runs):
     job = Job()
     graph, test_code = snapshot.graph(job), paths_of_tests(snapshot.files)
     runners = defaultdict(set)
     for test, functions in runs.items():
         for symbol in map(Symbol._make, functions):
-            if symbol.path not in test_code and graph.definition(symbol):
+            if symbol.qualname and symbol.path not in test_code and graph.definition(symbol):
                 runners[symbol].add(test)
     rows = []
     for symbol, tests in runners.items():
-        found = tests_reaching(snapshot, [symbol], job)
-        selected = [test.id for test in found if test.id in runs and test.confidence >= least]
+        found = tests_reaching(snapshot, [symbol], job) or tests_speaking_of(
+            snapshot, [symbol], job
+        )
+        selected = [test.id for test in found if test.id in runs]
         rows.append(
             {
                 "runners selected": len(tests.intersection(selected)) / len(tests),

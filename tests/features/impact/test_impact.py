@@ -30,11 +30,35 @@ def test_it_lists_callers_and_tests_even_without_git(project):
     assert "not in a git repository" in project.stemma("impact").stderr
 
 
-def test_doubtful_chains_are_counted_apart_and_can_be_left_out(project):
-    project.write(SHOP).write("#- test_tax.py\nimport tax\ndef test_name(): print(tax.rate)\n")
-    assert "2 of 3 (1 with a confidence of 0.5 or more)" in project.stemma("impact", "rate").stdout
-    likely = project.stemma("impact", "rate", "--tests", "--min-confidence", "0.5")
-    assert likely.stdout == "test_cart.py::test_checkout\n"
+def test_doubtful_chains_come_last_but_are_not_left_out(project):
+    project.write(SHOP).write("#- test_a.py\nimport cart\ndef test_a(): print(cart.checkout)\n")
+    assert project.stemma("impact", "rate", "--tests").stdout.split() == [
+        "test_cart.py::test_checkout",
+        "test_a.py::test_a",
+    ]
+
+
+def test_code_that_no_test_reaches_is_named_and_gets_the_tests_that_speak_of_it(project):
+    project.write(SHOP).write("""
+        #- filters.py
+        def do_shorten(text): ...
+        #- test_pages.py
+        def test_title(): render("{{ title | shorten }}")
+        def test_footer(): render("{{ footer }}")
+    """)
+    impact = project.stemma_json("impact", "do_shorten", "Cart")
+    assert impact["untested"] == ["filters.py::do_shorten"]
+    assert [(test["id"], test["distance"]) for test in impact["tests"]] == [
+        ("test_cart.py::test_checkout", 2),
+        ("test_pages.py::test_title", None),
+    ]
+    assert "test_title  by its words only" in project.stemma("impact", "do_shorten").stdout
+
+
+def test_of_very_many_tests_it_tells_where_the_first_are(project):
+    tests = "".join(f"def test_{n}(): cart.checkout()\n" for n in range(150))
+    project.write(SHOP).write(f"#- test_many.py\nimport cart\n{tests}")
+    assert "first 100 of them are in\n  test_many.py  99" in project.stemma("impact", "rate").stdout
 
 
 def test_records_commits_and_undone_changes_are_at_stake(project):

@@ -27,6 +27,31 @@ def test_the_nearest_test_comes_first(project):
     assert selected(project, archive) == ["test_near", "test_far"]
 
 
+def test_of_tests_with_one_way_in_those_that_speak_of_the_code_come_first(project):
+    archive = """
+        #- test_shop.py
+        import tax
+        def test_empty(): tax.total()
+        def test_quoted(): tax.total("rate")
+        def test_rates(): tax.total()
+    """
+    assert selected(project, archive) == ["test_rates", "test_quoted", "test_empty"]
+
+
+def test_a_method_without_callers_counts_for_whoever_makes_an_instance_of_a_subclass(project):
+    archive = """
+        #- test_shop.py
+        import tax
+        class Base:
+            def __init__(self): ...
+            def hook(self): tax.rate(), self.hook()
+        class Heir(Base): ...
+        def test_heir(): Heir()
+        def test_other(): ...
+    """
+    assert selected(project, archive) == ["test_heir"]
+
+
 def test_fixtures_count_as_pytest_resolves_them(project):
     archive = """
         #- conftest.py

@@ -14,21 +14,9 @@ from stemma.features.targets import find_targets
 @click.command()
 @click.argument("targets", metavar="[TARGET]...", nargs=-1)
 @click.option("--since", metavar="REV", help="All changes since HEAD left REV; or those of A..B.")
-@click.option("--tests", "only_tests", is_flag=True, help="Print only the pytest ids, one a line.")
-@click.option(
-    "--min-confidence",
-    type=click.FloatRange(0, 1),
-    default=0,
-    help="Leave out the code and tests that reach it less surely than this; try 0.5.",
-)
+@click.option("--tests", "only_tests", is_flag=True, help="Print only pytest ids, likeliest first.")
 @json_option
-def command(
-    targets: tuple[str, ...],
-    since: str | None,
-    only_tests: bool,
-    min_confidence: float,
-    as_json: bool,
-) -> None:
+def command(targets: tuple[str, ...], since: str | None, only_tests: bool, as_json: bool) -> None:
     """Show what can reach the targets, the tests to run and the decisions at stake.
 
     Without a target, it looks at the changes that are not committed.
@@ -43,7 +31,6 @@ def command(
             impact = impact_of(snapshot, list(dict.fromkeys(symbols)), job)
         else:
             impact = impact_of_diff(snapshot, since or "HEAD", job)
-    impact = impact.at_least(min_confidence)
     if as_json:
         say_json(impact_json(impact))
     elif only_tests:

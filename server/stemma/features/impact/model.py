@@ -1,7 +1,7 @@
 """The impact of some targets, or of a diff."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from stemma.core.errors import StemmaError
@@ -11,7 +11,7 @@ from stemma.decisions.versions import Lineage
 from stemma.features.impact.changes import changes_in, with_members
 from stemma.features.impact.diff import diff_of
 from stemma.features.impact.reach import reaching
-from stemma.features.impact.selection import Selected, tests_among
+from stemma.features.impact.selection import Selected, run_by_tests, tests_among, tests_speaking_of
 from stemma.features.impact.stakes import Stakes, stakes_of
 from stemma.features.snapshot import Snapshot
 from stemma.features.suite.collect import collect
@@ -37,19 +37,14 @@ class Impact:
     reachers: Sequence[Reacher]
     """Outside the tests, the nearest first. At distance 0, one uses a name that the diff edits."""
     tests: Sequence[Selected]
+    """The likeliest to run the targets first."""
     test_count: int
     """Of the whole project."""
+    untested: Sequence[Symbol]
+    """The targets to which no known call leads from a test."""
     stakes: Stakes
     notices: Sequence[str]
     """What the answer leaves out."""
-
-    def at_least(self, confidence: float) -> "Impact":
-        """Without the code and tests whose chain is less sure than this."""
-        return replace(
-            self,
-            reachers=[one for one in self.reachers if one.reach.confidence >= confidence],
-            tests=[test for test in self.tests if test.confidence >= confidence],
-        )
 
 
 def impact_of(snapshot: Snapshot, targets: Sequence[Symbol], job: Job) -> Impact:
@@ -88,18 +83,34 @@ def _impact(
     reached = reaching(graph, affected, job)
     reachers = [
         Reacher(reach, _line(graph, symbol))
-        for symbol, reach in reached.items()
+        for symbol, reach in reached.best.items()
         if symbol.path not in test_code and symbol not in known
     ]
-    near = (s for s, reach in reached.items() if reach.distance <= 1 and reach.confidence >= SURE)
+    near = (r.symbol for r in reached.best.values() if r.distance <= 1 and r.confidence >= SURE)
+    untested = _untested(targets, affected, run_by_tests(snapshot, reached, job), test_code)
+    tests = {test.id: test for test in tests_among(snapshot, reached, targets, job)}
+    for test in tests_speaking_of(snapshot, untested, job):
+        tests.setdefault(test.id, test)
     return Impact(
         targets=targets,
         reachers=reachers,
-        tests=tests_among(snapshot, reached, job),
+        tests=list(tests.values()),
         test_count=len(snapshot.derived(collect, job)),
+        untested=untested,
         stakes=stakes_of(snapshot, lineages, dict.fromkeys([*targets, *near]), job),
         notices=notices,
     )
+
+
+def _untested(
+    targets: Sequence[Symbol], affected: Collection[Symbol], run: set[Symbol], test_code: set[str]
+) -> list[Symbol]:
+    """A definition counts as run if anything in it is."""
+    tested = set()
+    for path, qualname in run.intersection(affected):
+        names = qualname.split(".")
+        tested |= {Symbol(path, ".".join(names[:depth])) for depth in range(len(names) + 1)}
+    return [s for s in targets if s in affected and s not in tested and s.path not in test_code]
 
 
 def _lineages(

@@ -1,5 +1,6 @@
 """An impact as JSON, as text and as Markdown."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from stemma.syntax.outline import Symbol
 _ROWS_IN_TEXT = 12
 _ROWS_ON_A_PAGE = 200
 _LONGEST_QUOTE = 200
-_LIKELY = 0.5
+_FIRST_TESTS = 100
 
 
 def impact_json(impact: Impact) -> dict[str, Any]:
@@ -31,6 +32,7 @@ def impact_json(impact: Impact) -> dict[str, Any]:
             | _nearness(distance, confidence)
             for case, distance, confidence in impact.tests
         ],
+        "untested": [str(target) for target in impact.untested],
         "decisions": [
             {"kind": kind, "target": str(symbol), **fields}
             for kind, symbol, fields in [
@@ -92,18 +94,31 @@ def _sections(impact: Impact) -> Iterator[tuple[str, list[_Row]]]:
     if len(impact.targets) > 1:
         yield "Definitions", [_Row(str(target)) for target in impact.targets]
     yield from ((title, rows) for title, rows in _decisions(impact) if rows)
-    likely = impact.at_least(_LIKELY)
-    callers = [_Row(str(r.symbol), _how(r), r.symbol.path, line) for r, line in impact.reachers]
-    title = f"Reached from {counted(len(callers), 'definition')} outside the tests"
-    yield title + _of_which(len(likely.reachers), len(callers)), callers
-    tests = [_Row(case.id, "", case.function.path, case.line + 1) for case, *_ in impact.tests]
-    title = f"Tests to run: {len(tests)} of {impact.test_count}"
-    yield title + _of_which(len(likely.tests), len(tests)), tests
+    yield from _callers(impact)
+    yield from _tests(impact)
 
 
-def _of_which(likely: int, total: int) -> str:
-    """In a large project nearly everything reaches everything, if every doubtful call counts."""
-    return f" ({likely} with a confidence of {_LIKELY} or more)" if likely < total else ""
+def _callers(impact: Impact) -> Iterator[tuple[str, list[_Row]]]:
+    rows = [_Row(str(r.symbol), _how(r), r.symbol.path, line) for r, line in impact.reachers]
+    direct = sum(reach.distance <= 1 for reach, _ in impact.reachers)
+    title = f"Reached from {counted(len(rows), 'definition')} outside the tests"
+    yield title + (f", {direct} of them directly" if 0 < direct < len(rows) else ""), rows
+
+
+def _tests(impact: Impact) -> Iterator[tuple[str, list[_Row]]]:
+    """Most of a suite can reach the core of a project. Then the order tells more than the list."""
+    if impact.untested and impact.test_count:
+        yield "No known call leads from a test to", [_Row(str(s)) for s in impact.untested]
+    rows = [
+        _Row(case.id, "by its words only" * (distance is None), case.function.path, case.line + 1)
+        for case, distance, _ in impact.tests
+    ]
+    order = ", the likeliest first" * (len(rows) > 1)
+    yield f"Tests to run: {len(rows)} of {impact.test_count}{order}", rows
+    if len(rows) > _FIRST_TESTS:
+        files = Counter(test.id.partition("::")[0] for test in impact.tests[:_FIRST_TESTS])
+        rows = [_Row(path, str(count), path) for path, count in files.most_common()]
+        yield f"The first {_FIRST_TESTS} of them are in", rows
 
 
 def _decisions(impact: Impact) -> Iterator[tuple[str, list[_Row]]]:
@@ -143,7 +158,7 @@ def _place(symbol: Symbol, line: int) -> dict[str, Any]:
     return {"target": str(symbol), "path": symbol.path, "line": line}
 
 
-def _nearness(distance: int, confidence: float) -> dict[str, Any]:
+def _nearness(distance: int | None, confidence: float) -> dict[str, Any]:
     return {"distance": distance, "confidence": round(confidence, 3)}
 
 
