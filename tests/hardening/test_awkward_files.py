@@ -106,6 +106,7 @@ def test_whatever_else_lies_in_the_tree(project, has_ignore_file):
     build(project)
     decoy = "def total(): ...\nimport prices\nprices.total([])\n"
     project.write(f"#- sandpit/pyvenv.cfg\n#- sandpit/lib/decoy.py\n{decoy}")
+    project.write(f"#- mutants/mutmut-stats.json\n#- mutants/prices.py\n{decoy}")
     if has_ignore_file:
         project.write(f"#- .gitignore\nbuild/\n#- build/lib/decoy.py\n{decoy}")
     else:

@@ -34,13 +34,13 @@ def find_root(start: Path) -> Path:
 
 
 def scan(root: Path, repository: Repository | None, exclude: tuple[str, ...]) -> dict[str, Stamp]:
-    """Stamp every regular file that is not ignored, excluded or in a virtual environment."""
+    """Stamp every regular file that is not ignored, excluded or in a generated folder."""
 
     @cache
     def is_foreign(folder: str) -> bool:
         parent, _, name = folder.rpartition("/")
         return bool(folder) and (
-            name in NEVER_SOURCE or is_foreign(parent) or _is_environment(f"{root}/{folder}")
+            name in NEVER_SOURCE or is_foreign(parent) or _is_generated(f"{root}/{folder}")
         )
 
     paths: Iterable[str] = repository.files() if repository else _walk(str(root), "")
@@ -66,7 +66,7 @@ def stamp_of(file: str) -> Stamp | None:
 
 def folders_below(folder: str) -> Iterator[str]:
     """The folder and those in it, as far as they may hold source. Nothing for a file."""
-    if os.path.basename(folder) not in NEVER_SOURCE and not _is_environment(folder):
+    if os.path.basename(folder) not in NEVER_SOURCE and not _is_generated(folder):
         try:
             inner = [e.path for e in os.scandir(folder) if e.is_dir(follow_symlinks=False)]
         except OSError:
@@ -76,8 +76,10 @@ def folders_below(folder: str) -> Iterator[str]:
             yield from folders_below(path)
 
 
-def _is_environment(folder: str) -> bool:
-    return any(os.access(f"{folder}/{name}", os.F_OK) for name in _ENVIRONMENT_FILES)
+def _is_generated(folder: str) -> bool:
+    """A virtual environment, or the copy of the project that mutmut works in."""
+    marks = ("mutmut-stats.json",) if os.path.basename(folder) == "mutants" else ()
+    return any(os.access(f"{folder}/{name}", os.F_OK) for name in (*_ENVIRONMENT_FILES, *marks))
 
 
 def _walk(folder: str, prefix: str) -> Iterator[str]:
@@ -89,6 +91,6 @@ def _walk(folder: str, prefix: str) -> Iterator[str]:
         if not entry.is_dir(follow_symlinks=False):
             yield prefix + entry.name
         elif entry.name == ".stemma" or not (
-            entry.name.startswith(".") or entry.name in NEVER_SOURCE or _is_environment(entry.path)
+            entry.name.startswith(".") or entry.name in NEVER_SOURCE or _is_generated(entry.path)
         ):
             yield from _walk(entry.path, f"{prefix}{entry.name}/")
