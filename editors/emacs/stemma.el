@@ -23,6 +23,7 @@
 
 (require 'eglot)
 (require 'jsonrpc)
+(require 'url-util)
 
 (defgroup stemma nil
   "Why Python code is as it is."
@@ -43,6 +44,37 @@ An example is (\"ty\" \"server\")."
   "The program and arguments that start rassumfrassum."
   :type '(repeat string)
   :risky t)
+
+;;;; Reports
+
+(defconst stemma--report-files "/pages/[^/]+-[0-9a-f]\\{12\\}/[^/]+\\'"
+  "Matches the files in which the server writes its reports.")
+
+(defconst stemma--link
+  "\\[\\(\\(?:\\\\.\\|[^]\n]\\)+\\)\\](<?\\(\\.\\./[^#)>]+\\)#L\\([0-9]+\\)>?)"
+  "Matches a report's link to code, with its label, its path and its line.")
+
+(defun stemma--visit (place)
+  "Go to PLACE, which is a file and a line."
+  (find-file-other-window (car place))
+  (goto-char (point-min))
+  (forward-line (1- (cdr place))))
+
+(defun stemma--dress-report ()
+  "If this buffer is a report, make it read-only and its links buttons."
+  (when (string-match-p stemma--report-files buffer-file-name)
+    (view-mode)
+    (visual-line-mode)
+    (remove-overlays)
+    (save-excursion
+      (goto-char (point-min))
+      (while (re-search-forward stemma--link nil t)
+        (let ((path (match-string 2))
+              (line (string-to-number (match-string 3)))
+              (button (make-button (match-beginning 0) (match-end 0)
+                                   'action #'stemma--visit 'display (match-string 1))))
+          (setq path (decode-coding-string (url-unhex-string path) 'utf-8))
+          (button-put button 'button-data (cons (expand-file-name path) line)))))))
 
 ;;;; Starting
 
@@ -68,10 +100,16 @@ An example is (\"ty\" \"server\")."
   "Make Eglot start Stemma for Python buffers."
   :global t
   (setq eglot-server-programs (remove stemma--program eglot-server-programs))
-  (remove-hook 'eglot-managed-mode-hook #'stemma--join-eldoc)
   (when stemma-mode
-    (push stemma--program eglot-server-programs)
-    (add-hook 'eglot-managed-mode-hook #'stemma--join-eldoc)))
+    (push stemma--program eglot-server-programs))
+  ;; Reports are written anew, and quote commits, whose file variables must not be obeyed.
+  (dolist (regexps '(revert-without-query inhibit-local-variables-regexps))
+    (set regexps (remove stemma--report-files (symbol-value regexps)))
+    (when stemma-mode
+      (add-to-list regexps stemma--report-files)))
+  (let ((change (if stemma-mode #'add-hook #'remove-hook)))
+    (funcall change 'eglot-managed-mode-hook #'stemma--join-eldoc)
+    (funcall change 'find-file-hook #'stemma--dress-report)))
 
 ;;;; Asking
 

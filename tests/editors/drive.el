@@ -77,6 +77,17 @@
 (with-current-buffer (wait "the callers" (lambda () (get-buffer "*Stemma callers*")))
   (see :callers (buffer-string)))
 
+;; The second report has the file of the first, which must not make Emacs ask.
+(defvar reports 0)
+(add-hook 'view-mode-hook (lambda () (setq reports (1+ reports))))
+(dolist (count '(1 2))
+  (go "shop/prices.py" "total(prices))")
+  (stemma-why)
+  (wait "the report" (lambda () (>= reports count))))
+(with-current-buffer "why-total.md"
+  (button-activate (next-button (point-min)))
+  (see :linked (thing-at-point 'line)))
+
 (go "shop/prices.py" "round_price")
 (act "to_cents" "shop/prices.py")
 

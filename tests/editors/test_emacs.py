@@ -36,6 +36,7 @@ def test_a_day_in_emacs_alone_and_beside_ty(shop_project, companion, encoding):
     assert ("def total(" in seen["hover"]) == bool(companion), "ty's part of ElDoc"
     assert seen["stale"].strip("`") == "round_price"
     assert "shop/prices.py:11: receipt" in seen["callers"]
+    assert seen["linked"].startswith("def total(")
     assert "import" in seen["conflict"]
     shop.check_saved_files(shop_project)
 
