@@ -85,9 +85,13 @@ def start_git(
     guards = ["--no-ext-diff", "--no-textconv"] if command in _SHOWS_DIFFS else []
     if (git := find_program("git")) is None:
         raise GitUnusable("Git was not found.", fix="Install git and put it on the PATH.")
+    environment = os.environ | _SAFE_ENVIRONMENT | ({"GIT_LITERAL_PATHSPECS": "0"} if globs else {})
+    if "GIT_WORK_TREE" not in environment:
+        # A hook may have it set, and git would then take any folder for the top of the work tree.
+        environment.pop("GIT_DIR", None)
     return subprocess.Popen(
         [git, "-C", str(cwd), "--no-pager", *config, command, *guards, *args],
-        env=os.environ | _SAFE_ENVIRONMENT | ({"GIT_LITERAL_PATHSPECS": "0"} if globs else {}),
+        env=environment,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
