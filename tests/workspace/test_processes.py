@@ -3,7 +3,7 @@ from functools import partial
 
 import pytest
 
-from stemma.core.job import Cancelled
+from stemma.core.job import Cancelled, Job
 from stemma.store.cache import Cache
 from stemma.workspace.processes import ProcessWorkers
 
@@ -31,3 +31,19 @@ def test_workers_do_not_repeat_that_the_cache_is_unusable(tmp_path, capfd):
     assert workers.submit(partial(cache.get, "shelf"), "key").result() is None
     workers.close()
     assert capfd.readouterr().err == ""
+
+
+def test_many_batches_leave_room_for_urgent_work():
+    workers, handed_out = ProcessWorkers(), []
+
+    def batches():
+        for number in range(200):
+            handed_out.append(number)
+            yield -number
+
+    workers.count = 1
+    results = workers.map(abs, batches(), Job())
+    assert next(results) == 0
+    assert len(handed_out) <= 2
+    assert list(results) == list(range(1, 200))
+    workers.close()

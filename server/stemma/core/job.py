@@ -11,7 +11,7 @@ T = TypeVar("T")
 Reporter = Callable[[str, int | None, int | None], None]
 """Takes what is going on and, where they are known, the steps done and their total."""
 
-_POLL_SECONDS = 0.05
+POLL_SECONDS = 0.05
 
 
 class Cancelled(Exception):
@@ -40,7 +40,7 @@ class Job:
 
     def wait_until(self, future: Future[T], deadline: float) -> bool:
         """Whether shared work is done by a time on the clock of `time.monotonic`."""
-        while not wait([future], _POLL_SECONDS).done:
+        while not wait([future], POLL_SECONDS).done:
             self.checkpoint()
             if time.monotonic() > deadline:
                 return False
@@ -50,7 +50,7 @@ class Job:
         """The result of shared work, which goes on even if this job is cancelled."""
         while not future.done():
             self.checkpoint()
-            wait([future], _POLL_SECONDS)
+            wait([future], POLL_SECONDS)
         if future.cancelled():
             raise Cancelled
         return future.result()

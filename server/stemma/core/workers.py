@@ -1,10 +1,12 @@
 """How lower packages ask for parallel work without knowing where it runs."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from itertools import islice
 from typing import TypeVar
 
-from stemma.core.job import Job
+from stemma.core.job import POLL_SECONDS, Job
 
 A = TypeVar("A")
 R = TypeVar("R")
@@ -31,15 +33,22 @@ class Workers:
         """Give back the memory of idle workers now, after work that took a lot of it."""
 
     def map(self, function: Callable[[A], R], arguments: Iterable[A], job: Job) -> Iterator[R]:
-        """The results, in order."""
-        futures = [self.submit(function, argument) for argument in arguments]
-        futures.reverse()
+        """The results, in order. No queue builds up, so that urgent work need not wait for all."""
+        waiting, begun = iter(arguments), deque[Future[R]]()
         try:
-            while futures:
-                yield job.wait(futures[-1])
-                futures.pop()
+            while True:
+                job.checkpoint()
+                busy = [future for future in begun if not future.done()]
+                more = [self.submit(function, a) for a in islice(waiting, self.count - len(busy))]
+                begun += more
+                if not begun:
+                    return
+                if begun[0].done():
+                    yield job.wait(begun.popleft())
+                else:
+                    wait([*busy, *more], POLL_SECONDS, FIRST_COMPLETED)
         finally:
-            for future in futures:
+            for future in begun:
                 future.cancel()
 
 
