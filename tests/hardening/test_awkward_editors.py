@@ -125,11 +125,12 @@ def send(server, method, params, **id):
     server.stdin.flush()
 
 
-def start(project, *python):
+def start(project, *python, editor=None):
     server = subprocess.Popen(
         [sys.executable, *python, "serve"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
     )
-    send(server, "initialize", {"rootUri": project.root.as_uri(), "capabilities": {}}, id=1)
+    params = {"rootUri": project.root.as_uri(), "capabilities": {}, "processId": editor}
+    send(server, "initialize", params, id=1)
     return server
 
 
@@ -161,3 +162,11 @@ def test_no_process_is_left_behind(project, dies):
         server.communicate(timeout=60)
     _, alive = psutil.wait_procs(family, timeout=10)
     assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def test_the_server_follows_an_editor_whose_pipe_stays_open(project):
+    editor = subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE)
+    with editor, start(project, "-m", "stemma", editor=editor.pid) as server:
+        assert server.stdout.readline().startswith(b"Content-Length")
+        editor.kill()
+        assert server.wait(timeout=60) == 1

@@ -4,7 +4,6 @@ import importlib
 import logging
 import os
 import pkgutil
-import sys
 from typing import NoReturn
 
 from lsprotocol import types as lsp
@@ -31,11 +30,7 @@ def serve() -> NoReturn:
     try:
         server.start_io(requests, replies)
     finally:
-        server.threads.close()
-        server.folders.close()
-        sys.stderr.flush()
-        # Freeing a large index takes longer than editors wait.
-        os._exit(0 if server.protocol._shutdown else 1)
+        server.leave()
 
 
 class _Messages(logging.Handler):

@@ -1,8 +1,10 @@
 """The language server, and the ways in which handlers attach to it."""
 
 import inspect
+import os
+import sys
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException, JsonRpcRequestCancelled
@@ -114,6 +116,13 @@ class Server(LanguageServer):
         job = Job(status := Status())
         async with progress(self, title, status, job):
             return await self.threads.run(work, job)
+
+    def leave(self) -> NoReturn:
+        self.threads.close()
+        self.folders.close()
+        sys.stderr.flush()
+        # Freeing a large index takes longer than editors wait.
+        os._exit(0 if self.protocol._shutdown else 1)
 
     def report_server_error(self, error: Exception, source: Any) -> None:
         if not isinstance(error, JsonRpcException):  # Those reach the editor as replies.

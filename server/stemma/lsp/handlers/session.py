@@ -8,6 +8,7 @@ from typing import Any
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
+from stemma.lsp.parent import when_gone
 from stemma.lsp.positions import Units
 from stemma.lsp.server import Server
 
@@ -28,6 +29,8 @@ def register(server: Server) -> None:
 def initialize(server: Server, params: lsp.InitializeParams) -> None:
     """Runs before pygls lists our capabilities, so it may add to them."""
     first_settings = _our_section(params.initialization_options, or_whole=True)
+    if params.process_id:
+        when_gone(params.process_id, server.leave)
 
     def initialized(server: Server, _: lsp.InitializedParams) -> None:
         server.folders.arrange(partial(_settings, server, first_settings))
