@@ -8,7 +8,8 @@ const RESTING_MS = 300;
 
 interface Decision {
   kind: "record" | "commit";
-  title: string;
+  title?: string;
+  summary?: string;
   date: string | null;
   path?: string;
   id?: string;
@@ -108,7 +109,7 @@ function rowOf(decision: Decision, root: string): Row {
     record.description = [decision.status, month].filter(Boolean).join(" · ");
     return record;
   }
-  const commit = leaf(`${month} ${decision.title}`, "git-commit");
+  const commit = leaf(`${month} ${decision.summary}`, "git-commit");
   commit.description = decision.maker?.name;
   const links = [{ label: "The commit", url: decision.url }, ...(decision.references ?? [])];
   commit.rows = [

@@ -1,6 +1,5 @@
 """The tools that run nothing and change nothing. Agents read their docstrings."""
 
-from collections import Counter
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -90,9 +89,7 @@ def impact(
         found = impact_of_diff(snapshot, since, job)
     if not found.targets:
         return "\n".join(["No Python code has changed its meaning.", *found.notices])
-    files = Counter(test.case.function.path for test in found.tests)
-    by_file = [f"  {path} ({count})" for path, count in files.items()]
-    return "\n".join([impact_text(found), *["", "Test files"] * bool(files), *some(by_file, 30)])
+    return impact_text(found)
 
 
 def check(
