@@ -37,7 +37,7 @@ class GraphIndex:
         # Any stored graph is a sound start, so storing only has to keep the next start short.
         self._unstored |= graph.redone - files.buffers.keys()
         if len(self._unstored) >= (1 if is_first else _FILES_WORTH_STORING):
-            self._storing.submit(self._store, graph.records).result()
+            self._storing.submit(self._store, graph.records)  # The answer need not wait for it.
             self._unstored.clear()
             self._workers.rest()
         return graph
