@@ -79,7 +79,7 @@ def test_guess_takes_the_first_candidate_and_says_so(project):
 def test_guess_passes_over_a_candidate_that_does_not_compile(project):
     texts = {"base": "f(a)\n", "ours": "f(a, k=1)\n", "theirs": "f(k=2, *a)\n"}
     result, data, _ = run(project, texts, "--guess")
-    assert (result.exit_code, data) == (0, b"f(a, k=1)\n")
+    assert (result.exit_code, data) == (0, b"f(k=2, *a)\n")
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from collections import Counter
 
 import pytest
 
-from stemma.merge.guess import guess
+from stemma.merge.guess import ranked
 from stemma.merge.markers import Marked, Markers, parse, write
 from stemma.merge.result import Conflict
 from tests.support.merging import merged
@@ -129,7 +129,9 @@ def test_a_clean_result_has_each_added_name_once_and_no_removed_one(merges):
 
 def test_every_result_and_guess_compiles(merges):
     for texts, result in merges:
-        ast.parse(guess(result, texts).text)
+        guessed, is_valid = ranked(result, texts)
+        assert is_valid
+        ast.parse(guessed.source(lambda conflict: conflict.candidates[0].text).text)
 
 
 def test_markers_read_back_as_they_were_written(merges):

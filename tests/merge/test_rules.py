@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from stemma.merge.result import Texts
+from stemma.merge.result import Conflict, Texts
 from stemma.merge.rules import RULES
 from stemma.merge.versions import higher_version
 from tests.support.merging import merged, versions
@@ -72,6 +72,26 @@ def test_syntax_newer_than_the_interpreter_merges():
     base = "from m import b\ntype Pair[T] = tuple[T, T]\n"
     result = merged(base, base.replace(" b", " a, b"), base.replace(" b", " b, c"))
     assert result.pieces == (base.replace(" b", " a, b, c"),)
+
+
+def test_a_flaw_is_not_hidden_by_a_conflict_elsewhere():
+    base = "A = 1\nx = 1\ny = 2\nz = 3\n\n\ndef f():\n    return 1\n"
+    ours = base.replace("A = 1\n", "").replace("3\n", "3\nA = 1\n").replace("return 1", "return 2")
+    theirs = base.replace("x = 1", "x = A").replace("return 1", "return 3")
+    assert merged(base, ours, theirs).fallback == "`A` would be read before it is defined"
+
+
+def test_only_git_vouches_for_lines_that_no_rule_merges():
+    base = "x = (\n    a\n    + b\n    + c\n)\n"
+    ours, theirs = base.replace("a", "d"), base.replace("c", "e")
+    assert not merged(base, ours, theirs).conflicts
+    assert merged(base, ours, theirs, lines=[Conflict(base, ours, theirs)]).conflicts
+
+
+def test_of_two_versions_of_one_change_the_larger_is_offered_first():
+    texts = "n = size\nx = a[n]\n", "n = size - 1\nx = a[n]\n", "n = size\nx = a[max(n - 1)]\n"
+    (conflict,) = merged(*texts).conflicts
+    assert [candidate.rule for candidate in conflict.candidates] == ["theirs", "entangled", "ours"]
 
 
 def test_one_sides_new_line_ends_are_kept():

@@ -1,25 +1,20 @@
-"""Merging rows of statements, and the definitions and clauses inside them."""
+"""Descending through blocks, definitions and clauses to what both sides changed."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
-from stemma.merge.additions import commute, interleave
-from stemma.merge.diff import common, edits
-from stemma.merge.disputes import dispute, dispute_twins
 from stemma.merge.expressions import merge_phrases
-from stemma.merge.imports import Imports, read_import
-from stemma.merge.indentation import merge_reindented
-from stemma.merge.layout import Clash
 from stemma.merge.lines import merge_lines, merge_neighbouring_lines
-from stemma.merge.matching import Alignment, Look
-from stemma.merge.names import renamed, stale_locals
+from stemma.merge.matching import likeness
+from stemma.merge.names import read_too_early, renamed, stale_locals, words_of
 from stemma.merge.neighbours import Part, joined
 from stemma.merge.phrases import Phrase
-from stemma.merge.result import Candidate, Piece, Resolution, Texts, settled_text
+from stemma.merge.result import Piece, Resolution, Texts, settled_text
+from stemma.merge.rows import RowMerge
 from stemma.merge.rules import DOUBTFUL
 from stemma.merge.scope import Scope
-from stemma.merge.spacing import Spacing
 from stemma.merge.statements import Block, Item, Suite, has_code, stripped_lines
+
+_SAME_HEADER = 0.5
 
 
 def merge_blocks(blocks: Sequence[Block], scope: Scope) -> list[Piece]:
@@ -27,8 +22,8 @@ def merge_blocks(blocks: Sequence[Block], scope: Scope) -> list[Piece]:
     if (agreed := texts.agreed()) is not None and not scope.in_use:
         return [agreed]
     if len({block.indent for block in blocks} - {None}) > 1:
-        return _by_lines(texts, scope)
-    return _BlockMerge(blocks, scope).pieces()
+        return scope.by_lines(texts)
+    return RowMerge(blocks, scope, _merge_items).pieces()
 
 
 def _merge_items(base: Item, ours: Item, theirs: Item, scope: Scope) -> list[Piece]:
@@ -41,24 +36,29 @@ def _merge_items(base: Item, ours: Item, theirs: Item, scope: Scope) -> list[Pie
     if base.kind == "comment" and (prose := merge_neighbouring_lines(texts)) is not None:
         return _unless_lines_merge(texts, prose, {"prose"}, scope)
     if len(clauses := [block for item in items if (block := item.clauses())]) == 3:
-        if any(_nests(clauses[0].items[0], side.items[0]) for side in clauses[1:]):
-            return _by_lines(texts, scope)
+        if any(_is_rebuilt(clauses[0], side) for side in clauses[1:]):
+            return scope.by_lines(texts)
         return merge_blocks(clauses, scope)
     if len(suites := [suite for item in items if (suite := item.suite())]) == 3:
         pieces = _merge_suites(suites, scope)
-        return _with_renames(items, pieces, scope) if base.kind == "function_definition" else pieces
+        is_function = base.kind == "function_definition"
+        return _with_sound_variables(items, pieces, scope) if is_function else pieces
     return _merge_statement([item.phrase for item in items], scope)
 
 
-def _with_renames(function: Sequence[Item], pieces: list[Piece], scope: Scope) -> list[Piece]:
-    """Where a rule merged a function, one side's new code must follow the other's renames."""
+def _with_sound_variables(
+    function: Sequence[Item], pieces: list[Piece], scope: Scope
+) -> list[Piece]:
+    """Where a rule merged a function, one side's new code must fit the other's variables."""
     notes: list[Piece] = [piece for piece in pieces if isinstance(piece, Resolution)]
     if not notes or (text := settled_text(pieces)) is None:
         return pieces
+    texts = Texts(*(item.text for item in function))
+    if (early := read_too_early(text)) and early.difference(*map(read_too_early, texts[1:])):
+        return scope.settle(texts, pieces, {DOUBTFUL}, insist=True)
     if not (names := stale_locals(function, text)):
         return pieces
     rule = "renamed" if all(names.values()) else DOUBTFUL
-    texts = Texts(*(item.text for item in function))
     return scope.settle(texts, [*notes, renamed(text, names)], {rule})
 
 
@@ -67,7 +67,7 @@ def _merge_suites(suites: Sequence[Suite], scope: Scope) -> list[Piece]:
     headers = [suite.header for suite in suites]
     body, texts = merge_blocks(bodies, scope), Texts(*(block.text for block in bodies))
     if texts.agreed() is None and (text := settled_text(body)) is not None and not has_code(text):
-        body = list(dispute(texts, scope.symbol, insist=True))
+        body = scope.dispute(texts, insist=True)
     parts = [
         Part(Texts(*(block.text for block in decorators)), merge_blocks(decorators, scope)),
         Part(Texts(*(header.text for header in headers)), _merge_statement(headers, scope)),
@@ -81,224 +81,26 @@ def _merge_statement(phrases: Sequence[Phrase], scope: Scope) -> list[Piece]:
     if (agreed := texts.agreed()) is not None:
         return [agreed]
     if (merged := merge_phrases(*phrases)) is None:
-        return list(dispute(texts, scope.symbol))
+        return scope.dispute(texts)
     text, rules = merged
     return _unless_lines_merge(texts, text, rules or {"separate-parts"}, scope)
 
 
 def _unless_lines_merge(texts: Texts, text: str, rules: set[str], scope: Scope) -> list[Piece]:
     by_lines = settled_text(merge_lines(*texts))
-    if by_lines is None or ("added-twice" in rules and by_lines != text):
-        return scope.settle(texts, [text], rules)
-    return [by_lines]
+    if by_lines and scope.is_gits(by_lines) and (by_lines == text or "added-twice" not in rules):
+        return [by_lines]
+    return scope.settle(texts, [text], rules)
 
 
-def _by_lines(texts: Texts, scope: Scope, proposal: Candidate | None = None) -> list[Piece]:
-    pieces: list[Piece] = list(dispute(texts, scope.symbol, proposal))
-    if settled_text(pieces) is None and (text := merge_reindented(texts)) is not None:
-        return scope.settle(texts, [text], {"reindented"})
-    return pieces
-
-
-def _nests(base: Item, side: Item) -> bool:
-    """Whether the side put a new statement of the same kind around the base."""
-    (header, *_), (first, *rest) = stripped_lines(base.text), stripped_lines(side.text)
-    return header in rest and (header != first or base.text.count(header) < rest.count(header) + 1)
-
-
-class _BlockMerge:
-    def __init__(self, blocks: Sequence[Block], scope: Scope) -> None:
-        self._blocks, self._scope = blocks, scope
-        rows = [block.items for block in blocks]
-        self._aligned = Alignment(rows, [[self._look(item) for item in row] for row in rows])
-        self._stretches = list(self._aligned.stretches())
-        self._spacing = Spacing(blocks, self._aligned)
-        imports = ([item.text for item in row if item.kind == "import"] for row in rows)
-        self._have_same_imports = len(set(map(tuple, imports))) == 1
-        self._placed: set[int] = set()
-        self._previous: int | None = None
-
-    def pieces(self) -> list[Piece]:
-        parts = [self._part(stretch) for stretch in self._stretches]
-        tail = Texts(*(block.tail for block in self._blocks)).preferring_ours()
-        return [*joined(parts, self._scope), tail]
-
-    @cached_property
-    def _imports(self) -> Imports:
-        return Imports(self._blocks, self._scope.in_use)
-
-    @cached_property
-    def _doubled(self) -> set[int]:
-        """New definitions whose name the other side gave to a definition that it renamed."""
-        aligned = self._aligned
-        new_names = {
-            item.name
-            for number in aligned.rows[0]
-            for base, *sides in [aligned[number]]
-            for item in sides
-            if base and item and all(sides) and item.is_definition and item.name != base.name
-        }
-        added = (n for row in aligned.rows[1:] for n in row if n >= aligned.size)
-        return {n for n in added if aligned.latest(n).name in new_names and not all(aligned[n][1:])}
-
-    def _look(self, item: Item) -> Look:
-        if item.is_definition:
-            return Look(item.kind, item.name, item.text)
-        if item.kind == "import":
-            statement = read_import(item.phrase)
-            return Look(f"import {statement.module or statement.names.text}", "", item.text, "same")
-        is_named = item.name.isidentifier() and not self._scope.in_function
-        hint = item.kind if item.kind in ("string", "else_clause") else item.name
-        return Look(item.kind, item.name if is_named else "", item.text, hint)
-
-    def _part(self, rows: list[list[int]]) -> Part:
-        texts = Texts(*(self._written(side, row) for side, row in enumerate(rows)))
-        kinds = frozenset(self._aligned.latest(number).kind for row in rows for number in row)
-        return Part(texts, self._stretch(rows, texts), kinds, not rows[0] == rows[1] == rows[2])
-
-    def _stretch(self, rows: list[list[int]], texts: Texts) -> list[Piece]:
-        aligned, scope, (base, ours, theirs) = self._aligned, self._scope, rows
-        if base == ours == theirs and len(set(texts)) == 1 and self._is_settled(base[0]):
-            gap, self._previous = self._spacing.between(self._previous, base[0]), base[0]
-            return [gap, aligned.latest(base[0]).text]
-        rules: set[str] = set()
-        pieces: list[Piece] = []
-        try:
-            for number in self._order(base, ours, theirs, rules):
-                if body := self._body(number, rows, rules):
-                    pieces += [self._spacing.between(self._previous, number), *body]
-                    self._previous = number
-            for number in base:
-                self._check_removal(number, rules)
-        except Clash:
-            rules, pieces = {DOUBTFUL}, []
-        if DOUBTFUL not in rules:
-            is_line_merge = texts.agreed() is not None and settled_text(pieces) == texts.agreed()
-            return scope.settle(texts, pieces, () if is_line_merge else rules, insist=True)
-        self._previous = next((row[-1] for row in (ours, theirs) if row), self._previous)
-        text = settled_text(pieces) if pieces else None
-        proposal = None if text is None else Candidate(text, DOUBTFUL)
-        # Lines alone cannot see that an element of this stretch also stands elsewhere.
-        is_linked = any(
-            aligned[n][side] and n not in rows[side]
-            for row in rows
-            for n in row
-            for side in range(3)
-        )
-        if is_linked or self._is_contested(ours + theirs):
-            return list(dispute(texts, scope.symbol, proposal, insist=True))
-        return _by_lines(texts, scope, proposal)
-
-    def _is_settled(self, number: int) -> bool:
-        """Whether an element that nobody changed is sure to stay as it is."""
-        return self._aligned.latest(number).kind != "import" or self._have_same_imports
-
-    def _is_contested(self, numbers: list[int]) -> bool:
-        if not self._doubled.isdisjoint(numbers):
-            return True
-        items = (item for n in numbers for item in self._aligned[n][1:] if item)
-        return any(item.kind == "import" and self._imports.is_contested(item) for item in items)
-
-    def _written(self, side: int, numbers: list[int]) -> str:
-        items = (self._aligned[number][side] for number in numbers)
-        return "".join(item.gap + item.text for item in items if item)
-
-    def _order(
-        self, base: list[int], ours: list[int], theirs: list[int], rules: set[str]
-    ) -> list[int]:
-        """Which elements stand here. An import is listed if either side has it."""
-        if ours == theirs:
-            return ours
-        aligned, item = self._aligned, self._aligned.latest
-        is_two_sided = base not in (ours, theirs)
-        if is_two_sided:
-            self._check_overlap(base, ours, theirs, rules)
-        gone = {
-            number
-            for number in base
-            if not (number in ours and number in theirs)
-            and (item(number).kind != "import" or all(aligned[number]))
-        }
-        ours, theirs = ([n for n in side if n not in gone] for side in (ours, theirs))
-        merged, done = [], 0
-        for edit in edits(common(ours, theirs), len(ours), len(theirs)):
-            our, their = ours[edit.start : edit.end], theirs[edit.new_start : edit.new_end]
-            runs = [[item(n) for n in run if n not in base] for run in (our, their)]
-            if all(runs):
-                are_imports = all(each.kind == "import" for run in runs for each in run)
-                safe = commute(runs[0], runs[1], self._scope.in_function)
-                rules.add("imports" if are_imports else "both-added" if safe else DOUBTFUL)
-            merged += ours[done : edit.start] + interleave(our, their, item, self._spacing.after)
-            done = edit.end
-        return merged + ours[done:]
-
-    def _check_overlap(
-        self, base: list[int], ours: list[int], theirs: list[int], rules: set[str]
-    ) -> None:
-        """Judge a stretch in which both sides added or removed something."""
-        item = self._aligned.latest
-        old, our, their = (
-            {n for n in row if item(n).kind not in ("import", "comment", "pass_statement")}
-            for row in (base, ours, theirs)
-        )
-        only_new = (our ^ their) - old
-        if not only_new:
-            is_shared = set(ours) & set(theirs) - set(base)
-            rules.add("both-deleted" if old else "added-twice" if is_shared else "imports")
-        elif not old:
-            is_rewritten = any(not any(self._aligned[n][1:]) and item(n).node for n in base)
-            is_wrapper = any(item(n).kind.endswith("_statement") for n in only_new)
-            # Additions that are partly the same are two versions of one change.
-            are_rivals = self._scope.in_function and our & their and our - their and their - our
-            rules.add(DOUBTFUL if are_rivals or (is_rewritten and is_wrapper) else "both-added")
-        elif any(not any(self._aligned[n][1:]) for n in old) and (
-            (our - old and their - old) or not all(item(n).is_definition for n in only_new | old)
-        ):
-            rules.add(DOUBTFUL)  # One side rewrote what the other rewrote or removed.
-        else:
-            is_declared = all(item(n).name for n in only_new) and not self._scope.in_function
-            rules.add("both-added" if is_declared else DOUBTFUL)
-
-    def _check_removal(self, number: int, rules: set[str]) -> None:
-        base, ours, theirs = self._aligned[number]
-        kept = ours or theirs
-        if base and kept and not (ours and theirs) and kept.text != base.text:
-            if kept.kind == "import":
-                rules.add("imports")
-            elif kept.node and kept.phrase.only_reformats(base.phrase):
-                rules.add("reformatted")
-            else:
-                rules.add(DOUBTFUL)
-
-    def _body(self, number: int, rows: Sequence[list[int]], rules: set[str]) -> list[Piece]:
-        base, ours, theirs = versions = self._aligned[number]
-        item, is_here_twice = self._aligned.latest(number), number in rows[1] and number in rows[2]
-        if number in self._placed:
-            rules.add("moved" if base else "added-twice")
-            if base and not (item.is_definition or item.kind == "import"):
-                raise Clash  # Each side moved it to another place.
-            if not base and ours and theirs and ours.phrase.meaning != theirs.phrase.meaning:
-                raise Clash
-            return []
-        self._placed.add(number)
-        if self._is_contested([number]):
-            rules.add(DOUBTFUL)
-        if item.kind == "import":
-            text = self._imports.write(versions)
-            if text != Texts(*(each.text if each else "" for each in versions)).agreed():
-                rules.add("imports")
-            return [text] if text else []
-        if base and ours and theirs:
-            if not is_here_twice and (theirs if number in rows[1] else ours).text != base.text:
-                rules.add("moved")
-            return _merge_items(base, ours, theirs, self._scope)
-        if base:
-            self._check_removal(number, rules)
-            rules.add("moved" if ours or theirs else "both-deleted")
-            return []
-        if ours and theirs and ours.text != theirs.text and is_here_twice:
-            texts, scope = Texts("", ours.text, theirs.text), self._scope.inside(ours)
-            if ours.phrase.only_reformats(theirs.phrase):
-                return scope.settle(texts, [ours.text], {"added-twice"})
-            return list(dispute_twins(ours.text, theirs.text, scope.symbol))
-        return [ours.text if ours and number in rows[1] else (theirs or item).text]
+def _is_rebuilt(base: Block, side: Block) -> bool:
+    """Whether the clauses of a statement are no longer those of the base, with edits."""
+    old, new = ([stripped_lines(item.text) for item in block.items] for block in (base, side))
+    (header, *body), (new_header, *new_body) = old[0], new[0]
+    if new_body.count(header) > (body.count(header) if header == new_header else 0):
+        return True  # A new statement of the same kind is around it.
+    if header == new_header or words_of(header) == words_of(new_header):
+        return False
+    has_left = set(body).difference(new_body, *old[1:], [""])
+    is_swapped = any(not has_left.isdisjoint(clause) for clause in new[1:])
+    return is_swapped or (bool(has_left) and likeness(header, new_header) < _SAME_HEADER)

@@ -1,6 +1,7 @@
-"""Line ends and indentation, which one side may have changed throughout the file."""
+"""Line ends, indentation and module paths, which one side may have changed throughout the file."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from stemma.merge.lines import indent_of, split_lines
@@ -10,6 +11,7 @@ from stemma.syntax.parse import parse
 from stemma.syntax.source import Source
 
 _FIRST_INDENT = re.compile(r"^(?:def|class|if|for|try|with)\b.*:\n+([ \t]+)", re.MULTILINE)
+_IMPORTED_MODULE = re.compile(r"^([ \t]*from )([\w.]+)(?= import\b)", re.MULTILINE)
 
 
 class LineEnds(NamedTuple):
@@ -56,6 +58,42 @@ def with_one_indentation(texts: Texts) -> Texts:
         return texts
     converted = [_in_unit(text, old, new) for text, old in zip(texts, units, strict=True)]
     return texts if None in converted else Texts(*map(str, converted))
+
+
+def with_one_module_path(texts: Texts) -> Texts:
+    """If a side spells a module anew, as `..config` for `.config`, all texts in that spelling."""
+    spellings = {old: new for old, new, _ in _respellings(texts)}
+    return Texts(
+        *(_IMPORTED_MODULE.sub(lambda m: m[1] + spellings.get(m[2], m[2]), text) for text in texts)
+    )
+
+
+def stranded_modules(texts: Texts) -> set[str]:
+    """New relative imports that count from where the other side seems to have moved the file."""
+    return {
+        module
+        for old, new, added in _respellings(texts)
+        for module in added
+        if module[0] == old[0] == new[0] == "." and old.lstrip(".") == new.lstrip(".")
+    }
+
+
+def _respellings(texts: Texts) -> Iterator[tuple[str, str, set[str]]]:
+    """A module's old and new spelling, and the modules that only the other side added."""
+    base, ours, theirs = ({m[2] for m in _IMPORTED_MODULE.finditer(text)} for text in texts)
+    for own, other in ((ours, theirs), (theirs, ours)):
+        for old in (base & other) - own:
+            found = [new for new in own - base - other if _is_respelled(old, new)]
+            if len(found) == 1:
+                yield old, found[0], other - base - own
+
+
+def _is_respelled(old: str, new: str) -> bool:
+    """Whether one is relative, and names the end of the other."""
+    return any(
+        relative[0] == "." and relative.strip(".") and other.endswith("." + relative.lstrip("."))
+        for relative, other in ((old, new), (new, old))
+    )
 
 
 def _in_unit(text: str, old: str, new: str) -> str | None:

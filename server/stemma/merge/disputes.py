@@ -1,32 +1,12 @@
 """Turning what no rule settles into conflicts: as few lines as possible, with candidates."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
+from stemma.merge.candidates import candidates_for
 from stemma.merge.diff import changes
-from stemma.merge.indentation import merge_reindented
-from stemma.merge.lines import (
-    merge_lines,
-    merge_neighbouring_lines,
-    merge_words,
-    shared_ends,
-    split_lines,
-)
-from stemma.merge.matching import likeness
-from stemma.merge.result import Candidate, Conflict, Texts, settled_text
+from stemma.merge.lines import shared_ends, split_lines
+from stemma.merge.result import Candidate, Conflict, Texts
 from stemma.merge.rules import RULES
-
-_ONE_PURPOSE = 0.5
-"""Additions more alike than this are rivals, of which one is wanted."""
-
-
-def dispute(
-    texts: Texts, symbol: str, proposal: Candidate | None = None, *, insist: bool = False
-) -> list[str | Conflict]:
-    """The line merge of a place. With `insist` it is a conflict even if the lines merge."""
-    pieces = merge_lines(*texts)
-    if insist and texts.ours != texts.theirs and settled_text(pieces) is not None:
-        pieces = [Conflict(*texts)]
-    return with_candidates(pieces, symbol, proposal)
 
 
 def dispute_twins(ours: str, theirs: str, symbol: str) -> list[str | Conflict]:
@@ -52,10 +32,8 @@ def with_candidates(
         if isinstance(piece, str):
             result.append(piece)
         else:
-            first = (
-                [Candidate(shares[place], proposal.rule)] if proposal and place in shares else []
-            )
-            result += _trimmed(piece.texts, symbol, [*first, *candidates_for(piece.texts)])
+            share = proposal._replace(text=shares[place]) if proposal and place in shares else None
+            result += _trimmed(piece.texts, symbol, candidates_for(piece.texts, share))
     return result
 
 
@@ -78,26 +56,6 @@ def _shares(pieces: Sequence[str | Conflict], text: str) -> dict[int, str]:
     elif done < len(text):
         return {}
     return shares if all(share[-1:] in "\n" for share in shares.values()) else {}
-
-
-def candidates_for(texts: Texts) -> Iterator[Candidate]:
-    """What the lines alone suggest, the likeliest first."""
-    base, ours, theirs = texts
-    sides = [Candidate(ours, "ours"), Candidate(theirs, "theirs")]
-    both = Candidate(ours + theirs, "both")
-    if not base.strip():
-        yield from (*sides, both) if likeness(ours, theirs) > _ONE_PURPOSE else (both, *sides)
-    elif not ours.strip() or not theirs.strip():
-        yield from sorted(sides, key=lambda side: bool(side.text.strip()))
-    else:
-        for rule, merge in (
-            ("reindented", merge_reindented),
-            ("neighbouring-lines", merge_neighbouring_lines),
-            ("words", merge_words),
-        ):
-            if (text := merge(texts)) is not None:
-                yield Candidate(text, rule)
-        yield from sides
 
 
 def _trimmed(texts: Texts, symbol: str, candidates: list[Candidate]) -> list[str | Conflict]:

@@ -94,7 +94,7 @@ class _Merger:
         if base.kind in LISTS:
             if is_edited_twice:
                 self.rules.add("lists")
-                if base.kind == "tuple" and all(_is_number_row(phrase) for phrase in phrases):
+                if base.kind in ("list", "tuple") and all(map(_is_number_row, phrases)):
                     self.rules.add(DOUBTFUL)
             merge_entry = self._parameter if base.kind == "parameters" else self.merge
             return ListMerge(phrases, name in _SETS, merge_entry, self.rules).text()
@@ -135,7 +135,8 @@ class _Merger:
             elif "#" in spaces.ours + spaces.theirs:
                 raise Clash
         if len(editors) > 1 and all(map(any, zip(*editors, strict=True))):
-            self.rules.add("separate-parts" if kind in _INDEPENDENT_PARTS else DOUBTFUL)
+            is_independent = kind in _INDEPENDENT_PARTS and not _unpacks_anew(phrases)
+            self.rules.add("separate-parts" if is_independent else DOUBTFUL)
         ends = (p.between(p.parts[-1].end, p.end) if p.parts else "" for p in phrases)
         return text + merge_space(Texts(*ends))
 
@@ -149,11 +150,7 @@ class _Merger:
         if body is None and (body := settled_text(merge_lines(*bodies))) is None:
             if (body := merge_neighbouring_lines(bodies)) is None:
                 raise Clash
-            statement = phrases[0].nodes[0].parent
-            around = statement and statement.parent
-            self.rules.add(
-                "prose" if around and around.type == "expression_statement" else DOUBTFUL
-            )
+            self.rules.add(DOUBTFUL)
         if len(set(openings)) > 1:
             prefixes = {each.lower().strip("u'\"") for each in openings}
             is_short = "\n" in body and not opening.endswith(("'''", '"""'))
@@ -217,6 +214,12 @@ def _merged_keys(base: list[str], ours: list[str], theirs: list[str], kind: str)
         keys += ours[done : edit.end] + their
         done = edit.end
     return keys + ours[done:]
+
+
+def _unpacks_anew(phrases: Sequence[Phrase]) -> bool:
+    """Whether a side changed how many targets an assignment has, which its value must match."""
+    targets = [phrase.parts[0] for phrase in phrases if phrase.kind == "assignment"]
+    return len({len(each.nodes) if each.kind == "tuple" else 0 for each in targets}) > 1
 
 
 def _is_number_row(phrase: Phrase) -> bool:

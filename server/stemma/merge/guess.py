@@ -4,15 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from stemma.merge.checks import syntax_check
 from stemma.merge.result import Conflict, Merge
-from stemma.syntax.source import Source
 
 _MOST_SINGLE_CHANGES = 30
-
-
-def guess(merge: Merge, versions: Sequence[str]) -> Source | None:
-    """The file with the best candidate everywhere. `versions` are base, ours and theirs."""
-    merge, is_valid = ranked(merge, versions)
-    return merge.source(lambda conflict: conflict.candidates[0].text) if is_valid else None
 
 
 def ranked(merge: Merge, versions: Sequence[str]) -> tuple[Merge, bool]:

@@ -72,6 +72,7 @@ class Imports:
         revived = {b for b in ours | theirs if b.name in in_use and b.name not in bound}
         newer = {binding.name for binding in revived - base}
         self._wanted |= {b for b in revived if b not in base or b.name not in newer}
+        self._wanted |= {b for b in base & (ours ^ theirs) if self._is_newly_used_submodule(b)}
         self._repeats = {b for side in self._sides[1:] for b in _repeated(_bindings(side))}
         self._written: set[Binding] = set()
 
@@ -92,6 +93,12 @@ class Imports:
                 if is_replaced or {b.name for b in had} <= {b.name for b in other}:
                     return True
         return False
+
+    def _is_newly_used_submodule(self, binding: Binding) -> bool:
+        """Without `import a.b`, the name `a` may be bound and `a.b` still be missing."""
+        keeper = self._texts[1 if binding in self._sets[1] else 2]
+        use = binding.entry + "."
+        return "." in binding.entry and keeper.count(use) > self._texts[0].count(use)
 
     def _is_given_up(self, binding: Binding) -> bool:
         """Whether one side changed where a name comes from, and the other no longer imports it."""

@@ -1,5 +1,6 @@
 """Merging lists with commas: arguments, parameters, imported names and collections."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from heapq import merge as merge_sorted
 
@@ -17,15 +18,19 @@ from stemma.merge.matching import Alignment, Look, Versions
 from stemma.merge.phrases import Phrase
 from stemma.merge.result import Texts
 from stemma.merge.rules import DOUBTFUL
+from stemma.syntax.parse import text_of
 
 LISTS = ("argument_list", "dictionary", "list", "names", "parameters", "set", "tuple")
 
 MergeEntry = Callable[[Phrase, Phrase, Phrase], str]
 
-_SORT_KEYS: tuple[Callable[[str], object], ...] = (
-    lambda text: (not text.isupper(), not text[:1].isupper(), text.lower()),
-    str.lower,
-    str,
+_KEYED = ("pair", "keyword_argument")
+_AROUND_RECORDS = ("return_statement", "yield", "list", "tuple", "set", "subscript")
+"""A tuple in one of these is likely to be taken apart by position."""
+_SORT_KEYS: tuple[Callable[[str], tuple[int, str]], ...] = (
+    lambda text: (0 if text.isupper() else 1 if text[:1].isupper() else 2, text.lower()),
+    lambda text: (0, text.lower()),
+    lambda text: (0, text),
 )
 
 
@@ -35,6 +40,8 @@ class ListMerge:
     ) -> None:
         self._kind = phrases[0].kind
         self._is_set = is_set or self._kind in ("set", "names")
+        around = phrases[0].node and phrases[0].node.parent
+        self._is_record = around is not None and around.type in _AROUND_RECORDS
         self._merge_entry, self._rules = merge_entry, rules
         self._listings = [read_listing(phrase) for phrase in phrases]
         rows = [listing.phrases for listing in self._listings]
@@ -44,8 +51,10 @@ class ListMerge:
     def text(self) -> str:
         stretches = list(self._aligned.stretches())
         numbers = list(dict.fromkeys(n for stretch in stretches for n in self._order(*stretch)))
-        self._check_positions()
-        entries = [self._entry(number) for number in numbers if self._survives(number)]
+        survivors = list(filter(self._survives, numbers))
+        entries = [self._entry(number) for number in survivors]
+        if self._repeats(survivors) or self._disturbs_positions(survivors):
+            self._rules.add(DOUBTFUL)
         for number in set(self._aligned.rows[0]) - set(numbers):
             self._survives(number)
         if not entries and self._kind in ("set", "tuple"):
@@ -53,13 +62,11 @@ class ListMerge:
         return write_listing(self._frame(), entries, is_tuple=self._kind == "tuple")
 
     def _look(self, entry: Phrase) -> Look:
-        if entry.kind in ("pair", "keyword_argument"):
-            name = " ".join(entry.parts[0].meaning)
-        elif self._kind == "parameters":
+        is_keyed = entry.kind in _KEYED
+        if self._kind == "parameters":
             name = entry.text.partition(":")[0].partition("=")[0].strip()
         else:
-            name = " ".join(entry.meaning) if self._is_set else ""
-        is_keyed = entry.kind in ("pair", "keyword_argument")
+            name = _key(entry) if is_keyed or self._is_set else ""
         return Look(name if self._is_set else "keyed" if is_keyed else "", name, entry.text)
 
     def _order(self, base: list[int], ours: list[int], theirs: list[int]) -> list[int]:
@@ -85,39 +92,63 @@ class ListMerge:
             self._rules.add(DOUBTFUL)
         if self._kind in ("parameters", "argument_list"):
             return list(merge_sorted(ours, theirs, key=lambda n: _rank(self._aligned.latest(n))))
-        for key in _SORT_KEYS:
+        # On one line, the entries that a side added may belong together, as `"-n", "1"` do.
+        is_free = self._is_set or all(side.style[3] for side in self._listings[1:])
+        for key in _SORT_KEYS if is_free or len(added) == 2 else ():
             rows = [[key(_bare(e.text)) for e in side.entries] for side in self._listings[1:]]
-            if all(row == sorted(row) for row in rows) and (self._is_set or len(rows[0]) > 2):  # type: ignore[type-var]
-                return sorted(ours + theirs, key=lambda n: key(_bare(self._aligned.latest(n).text)))  # type: ignore[arg-type,return-value]
+            if all(row == sorted(row) for row in rows) and (self._is_set or len(rows[0]) > 2):
+                return sorted(ours + theirs, key=lambda n: key(_bare(self._aligned.latest(n).text)))
+        is_sequence = self._kind in ("list", "tuple") and not self._is_set
+        if ours and theirs and is_sequence and any(entry.kind != "string" for entry in added):
+            self._rules.add(DOUBTFUL)  # Of routes or handlers, the first that fits may win.
         return ours + theirs
 
     def _may_stand_anywhere(self, entry: Phrase) -> bool:
-        if self._kind in ("parameters", "argument_list"):
-            return _rank(entry) > 0 or (self._kind == "parameters" and _is_keyword_only(entry))
+        if self._kind == "parameters":
+            return _is_keyword_only(entry) or entry.text.startswith("**")
+        if self._kind == "argument_list":
+            return _rank(entry) > 0
         if self._kind == "tuple" and not self._is_set:
             kinds = {phrase.kind for side in self._listings for phrase in side.phrases}
-            return kinds == {"string"} or all(side.style[3] for side in self._listings[1:])
-        return True
+            is_upright = all(side.style[3] for side in self._listings[1:])
+            return not self._is_record and (kinds == {"string"} or is_upright)
+        return entry.kind != "dictionary_splat"
 
-    def _check_positions(self) -> None:
+    def _repeats(self, merged: list[int]) -> bool:
+        """Whether the merge has a key or value more often than either side."""
+        keys = (Texts(*(_key(e) if e else "" for e in self._aligned[n])) for n in merged)
+        counts = Counter(each.preferring_ours() for each in keys)
+        ours, theirs = (Counter(map(_key, side.phrases)) for side in self._listings[1:])
+        return any(count > max(ours[key], theirs[key], 1) for key, count in counts.items())
+
+    def _disturbs_positions(self, merged: list[int]) -> bool:
         """Where a place gives the meaning, only one side may add or remove one."""
         before, *sides = self._aligned.rows
-        if self._kind in ("list", "tuple") and not self._is_set and before not in sides:
+        if self._is_set:
+            return False
+        if self._kind in ("list", "tuple") and before not in sides and sides[0] != sides[1]:
             kept = ([n for n in side if n in before] for side in sides)
-            if sides[0] != sides[1] and any(row != sorted(row) for row in kept):
-                self._rules.add(DOUBTFUL)  # Whoever reorders a sequence cares about its order.
-        if self._kind not in ("argument_list", "tuple") or self._is_set:
-            return
+            if any(row != sorted(row) for row in kept):
+                return True  # Whoever reorders a sequence cares about its order.
+        if self._kind not in ("argument_list", "parameters", "tuple"):
+            return False
         base, ours, theirs = (
-            [n for n in row if not self._may_stand_anywhere(self._aligned.latest(n))]
-            for row in self._aligned.rows
+            [n for n in row if not self._is_free_in(side, n)]
+            for side, row in enumerate(self._aligned.rows)
         )
-        if base != ours != theirs != base:
-            self._rules.add(DOUBTFUL)
+        if self._kind == "parameters":
+            # A caller of either side may pass its new parameter by position.
+            new = ((place, n) for row in (ours, theirs) for place, n in enumerate(row))
+            return any(n not in base and merged[place : place + 1] != [n] for place, n in new)
         # As in `range(a, b)`, values without a name tend to depend on each other.
         values = [[e and e.meaning for e in self._aligned[number]] for number in base]
-        if any(b == t != o for b, o, t in values) and any(b == o != t for b, o, t in values):
-            self._rules.add(DOUBTFUL)
+        return base != ours != theirs != base or (
+            any(b == t != o for b, o, t in values) and any(b == o != t for b, o, t in values)
+        )
+
+    def _is_free_in(self, side: int, number: int) -> bool:
+        entry = self._aligned[number][side]
+        return entry is None or self._may_stand_anywhere(entry)
 
     def _survives(self, number: int) -> bool:
         base, ours, theirs = self._aligned[number]
@@ -162,6 +193,10 @@ class ListMerge:
         )
 
 
+def _key(entry: Phrase) -> str:
+    return " ".join((entry.parts[0] if entry.kind in _KEYED else entry).meaning)
+
+
 def _rank(entry: Phrase) -> int:
     """Positional, then named, then `**`: the order that a call or signature demands."""
     if entry.text.startswith("**"):
@@ -170,9 +205,8 @@ def _rank(entry: Phrase) -> int:
 
 
 def _is_keyword_only(parameter: Phrase) -> bool:
-    before = parameter.data[: parameter.start]
-    signature = before[before.rfind(b"def ") :]
-    return any(part.strip().startswith(b"*") for part in signature.replace(b"(", b",").split(b","))
+    siblings = parameter.node.parent.children if parameter.node and parameter.node.parent else []
+    return any(n.start_byte < parameter.start and text_of(n)[:1] == "*" for n in siblings)
 
 
 def _bare(text: str) -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from stemma.merge.candidates import candidates_for
 from stemma.merge.diff import Region, changes, regions
-from stemma.merge.disputes import candidates_for
 from stemma.merge.lines import split_lines
 from stemma.merge.markers import Marked
 from stemma.merge.result import Candidate, Conflict, Merge, Texts

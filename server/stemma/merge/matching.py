@@ -128,7 +128,7 @@ def match(base: Sequence[Look], side: Sequence[Look]) -> dict[int, int]:
 
 def likeness(old: str, new: str) -> float:
     """The share of words that two texts have in common, from 0 to 1."""
-    return _shared(_words(old), _words(new))
+    return _shared(token_counts(old), token_counts(new))
 
 
 def _tell_namesakes_apart(
@@ -158,7 +158,7 @@ def _alike(
     new = [i for i in range(gap.new_start, gap.new_end) if i not in origins]
     if len(old) * len(new) > _MOST_COMPARISONS:
         return []
-    words = cache(_words)
+    words = cache(token_counts)
     scores = []
     for before, after in product(old, new):
         was, now = base[before], side[after]
@@ -173,7 +173,7 @@ def _alike(
     return sorted(pairs.items())
 
 
-def _words(text: str) -> Counter[str]:
+def token_counts(text: str) -> Counter[str]:
     return Counter(_WORD.findall(text))
 
 

@@ -10,22 +10,28 @@ from tree_sitter import Node
 
 from stemma.merge.phrases import descendants
 from stemma.merge.result import Texts
-from stemma.merge.statements import Item, stripped_lines
+from stemma.merge.statements import IMPORTS, Item, stripped_lines
 from stemma.syntax.parse import parse, text_of
 from stemma.syntax.source import Source
 
 _TEXT_OR_WORD = re.compile(
-    r"""#.*|[bfruBFRU]{0,2}(?:('''|\"\"\")(?s:.*?)\1|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')"""
+    r"""#.*|([bfruBFRU]{0,2}(?:('''|\"\"\")(?s:.*?)\2|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'))"""
     r"|([^\W\d]\w*)"
 )
 _ESTABLISHED = 3
-"""A name with fewer uses may vanish by chance."""
+"""A name with fewer uses may vanish by chance, unless the file defines it."""
+_DEFINED = re.compile(r"\b(?:def|class) (\w+)|\bself\.(\w+) =")
 _BINDERS = ("assignment", "for_statement", "for_in_clause", "named_expression")
 
 
 def words_of(text: str) -> Counter[str]:
-    """The names and keywords outside strings and comments."""
-    return Counter(word for _, word in _TEXT_OR_WORD.findall(text) if word)
+    """The names and keywords outside comments and the literal parts of strings."""
+    found = _TEXT_OR_WORD.findall(text)
+    words = Counter(word for _, _, word in found if word)
+    for string, _, _ in found:
+        if "{" in string and re.match("[rR]?[fF]", string):
+            words += words_of(" ".join(re.findall(r"{([^{}!:]*)", string)))
+    return words
 
 
 def retired_names(texts: Texts, merged: str, kept: Collection[str]) -> list[str]:
@@ -38,10 +44,12 @@ def retired_names(texts: Texts, merged: str, kept: Collection[str]) -> list[str]
     if not suspects:
         return []
     before, ours, theirs, after = map(words_of, (*texts, merged))
+    defined = {"".join(groups) for groups in _DEFINED.findall(texts.base)}
     return sorted(
         name
         for name in suspects.difference(kept, keyword.kwlist, dir(builtins))
-        if before[name] >= _ESTABLISHED and after[name] and not (ours[name] and theirs[name])
+        if after[name] and not (ours[name] and theirs[name])
+        if before[name] >= _ESTABLISHED or name in defined
     )
 
 
@@ -51,17 +59,33 @@ def stale_locals(function: Sequence[Item], merged: str) -> dict[str, str | None]
     present, stale = words_of(merged), {}
     for item, words in zip(function[1:], sides, strict=True):
         gone = (base.keys() & present.keys()) - words.keys()
-        for name in gone and gone & _bound(function[0]):
+        for name in gone and gone & set(map(text_of, _targets(function[0].phrase.nodes))):
             fresh = [new for new in words if new not in base and not all(s[new] for s in sides)]
             stale[name] = _successor(name, function[0].text, item.text, fresh)
     return stale
+
+
+def read_too_early(function: str) -> set[str]:
+    """The variables that a function reads above the first line that binds them."""
+    root = parse(Source(function))
+    nodes = list(descendants([root]))
+    imported = (
+        name.child_by_field_name("alias") or name.children[0]
+        for node in nodes
+        if node.type in IMPORTS
+        for name in node.children_by_field_name("name")
+    )
+    bindings = sorted((*_targets([root]), *imported), key=lambda node: -node.start_byte)
+    first = {text_of(node): node.start_point[0] for node in bindings}
+    reads = ((text_of(node), node.start_point[0]) for node in filter(is_variable, nodes))
+    return {name for name, line in reads if line < first.get(name, 0)}
 
 
 def renamed(function: str, names: dict[str, str | None]) -> str:
     """The function with its variables renamed. Attributes and keywords keep their names."""
     source = Source(function)
     data = source.data
-    found = (n for n in descendants([parse(source)]) if text_of(n) in names and _is_variable(n))
+    found = (n for n in descendants([parse(source)]) if text_of(n) in names and is_variable(n))
     for node in sorted(found, key=lambda node: -node.start_byte):
         new = names[text_of(node)] or text_of(node)
         data = data[: node.start_byte] + new.encode() + data[node.end_byte :]
@@ -84,14 +108,15 @@ def _successor(name: str, base: str, side: str, fresh: Sequence[str]) -> str | N
     return found[0] if len(found) == 1 and before.count(name) > 1 else None
 
 
-def _bound(function: Item) -> set[str]:
+def _targets(nodes: Sequence[Node]) -> list[Node]:
+    """The identifiers that bind a variable."""
     targets = []
-    for node in descendants(function.phrase.nodes):
+    for node in descendants(nodes):
         if node.type in _BINDERS or node.type == "as_pattern_target":
             targets += node.named_children[:1]
-        elif node.type == "parameters":
+        elif node.type in ("parameters", "lambda_parameters"):
             targets += [(each.named_children or [each])[0] for each in node.named_children]
-    return {text_of(node) for node in descendants(targets) if _is_target(node)}
+    return list(filter(_is_target, descendants(targets)))
 
 
 def _is_target(node: Node) -> bool:
@@ -99,7 +124,7 @@ def _is_target(node: Node) -> bool:
     return node.type == "identifier" and parent not in ("attribute", "subscript")
 
 
-def _is_variable(node: Node) -> bool:
+def is_variable(node: Node) -> bool:
     parent = node.parent
     if node.type != "identifier" or parent is None:
         return False

@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from stemma.merge.lines import split_lines
+from stemma.merge.matching import token_counts
 from stemma.merge.names import words_of
 from stemma.merge.result import Piece, Texts, settled_text
 from stemma.merge.rules import DOUBTFUL
 from stemma.merge.scope import Scope
 
 _DECLARATIONS = {"import", "comment", "string", "function_definition", "class_definition"}
-_TARGETS = re.compile(r"^\s*([\w., ]+?)\s*(?::[^=\n]+|[-+*/|&]?)=(?!=)", re.MULTILINE)
+_TARGETS = re.compile(
+    r"^[ \t]*(?:for ([\w, ]+?) in |([\w., ]+?) *(?::[^=\n]+|[-+*/|&]?)=(?!=))", re.MULTILINE
+)
 
 
 class Part(NamedTuple):
@@ -65,6 +68,10 @@ def _rules(above: Part, below: Part, scope: Scope) -> list[str]:
     is_code = above.kinds - _DECLARATIONS and below.kinds - _DECLARATIONS
     if is_code and scope.in_function and (_disturbs(above, below) or _disturbs(below, above)):
         return [DOUBTFUL]
+    if _DECLARATIONS.isdisjoint(above.kinds | below.kinds) and _fixed_twice(
+        above.texts, below.texts
+    ):
+        return [DOUBTFUL]
     return [] if above.texts.agreed() is below.texts.agreed() is None else ["adjacent-edits"]
 
 
@@ -82,11 +89,30 @@ def _disturbs(part: Part, neighbour: Part) -> bool:
     return False
 
 
+def _fixed_twice(above: Texts, below: Texts) -> bool:
+    """Whether one side adjusts a value where it is made, and the other alike where it is used."""
+    for side, other in ((1, 2), (2, 1)):
+        made, used = _new_lines(above.base, above[side]), _new_lines(below.base, below[other])
+        if above[other] == above.base and below[side] == below.base and _feeds(made, used):
+            first, second = (
+                token_counts(texts[editor]) - token_counts(texts.base)
+                for texts, editor in ((above, side), (below, other))
+            )
+            if first.keys() & second.keys() - {"=", ":", ".", "self", *_written(made)}:
+                return True
+    return False
+
+
 def _new_lines(old: str, new: str) -> str:
     known = {line.strip() for line in split_lines(old)}
     return "".join(line for line in split_lines(new) if line.strip() not in known)
 
 
 def _feeds(writer: str, reader: str) -> bool:
-    written = {name.strip() for targets in _TARGETS.findall(writer) for name in targets.split(",")}
-    return not written.isdisjoint(re.findall(r"[\w.]+", reader) + re.findall(r"\w+", reader))
+    read = re.findall(r"[\w.]+", reader) + re.findall(r"\w+", reader)
+    return not _written(writer).isdisjoint(read)
+
+
+def _written(lines: str) -> set[str]:
+    found = (targets for groups in _TARGETS.findall(lines) for targets in groups if targets)
+    return {name.strip() for targets in found for name in targets.split(",")}

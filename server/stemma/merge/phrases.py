@@ -20,12 +20,16 @@ class Phrase:
         self.data, self.kind, self.start, self.end = data, _SAME_AS.get(kind, kind), start, end
         self.nodes = [node for node in nodes if node.type not in EXTRAS]
         self.text = self.between(start, end)
+        self.node: Node | None = None
+        """Set if the phrase is exactly one node."""
 
     def between(self, start: int, end: int) -> str:
         return self.data[start:end].decode("utf-8", "surrogatepass")
 
     def part(self, node: Node) -> "Phrase":
-        return Phrase(self.data, node.type, node.start_byte, node.end_byte, node.children)
+        part = Phrase(self.data, node.type, node.start_byte, node.end_byte, node.children)
+        part.node = node
+        return part
 
     def replacing(self, inner: "Phrase", text: str) -> str:
         return self.between(self.start, inner.start) + text + self.between(inner.end, self.end)
@@ -40,7 +44,7 @@ class Phrase:
         if self.kind == "parenthesized_expression":
             return self.parts[1].meaning
         if self.kind in ("string", "concatenated_string"):
-            return (_string_value(self.nodes if self.kind != "string" else [self.nodes[0].parent]),)
+            return (_string_value(self.nodes if self.kind != "string" else [self.node]),)
         if not self.nodes:
             return (self.text,)
         return (self.kind, *_meaning(_significant(self.kind, self.nodes)), "end")

@@ -9,7 +9,7 @@ RULES = {
     "imports": "merged the imports as sets",
     "lists": "merged the entries of a list",
     "moved": "carried an edit into code that was moved",
-    "prose": "combined edits of neighbouring lines of a docstring or comment",
+    "prose": "combined edits of neighbouring lines of a comment",
     "reformatted": "kept an edit where the other side changed only layout or comments",
     "reindented": "carried an edit into code that was wrapped or indented anew",
     "renamed": "renamed a variable in the lines that the other side wrote",
@@ -27,5 +27,6 @@ CANDIDATES = {
     "ours": "ours, with what is safe of theirs",
     "theirs": "theirs, with what is safe of ours",
     "both": "ours, then theirs",
+    "both-reversed": "theirs, then ours",
 }
 """What the candidate of each rule is."""

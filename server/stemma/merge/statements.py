@@ -11,10 +11,11 @@ from stemma.merge.lines import indent_of, split_lines
 from stemma.merge.phrases import EXTRAS, Phrase
 from stemma.syntax.parse import text_of
 
-_DEFINITIONS = ("function_definition", "class_definition")
-_IMPORTS = ("import_statement", "import_from_statement", "future_import_statement")
+DEFINITIONS = ("function_definition", "class_definition")
+IMPORTS = ("import_statement", "import_from_statement", "future_import_statement")
 _HAS_CLAUSES = ("if_statement", "for_statement", "while_statement", "try_statement")
 _LATER_CLAUSES = ("elif_clause", "else_clause", "except_clause", "finally_clause")
+_RECORD = re.compile(r"@(?:\w+\.)?(?:dataclass|define|frozen|s)\b|\bNamedTuple\b")
 _PARAGRAPH = re.compile(rb"(?:[ \t\f]*\S.*\n)+")
 
 
@@ -52,7 +53,7 @@ class Item:
     def kind(self) -> str:
         if self._inner is None:
             return self.phrase.kind
-        if self._inner.type in _IMPORTS:
+        if self._inner.type in IMPORTS:
             return "import"
         first = self._inner.children[0].type if self._inner.child_count == 1 else ""
         if self._inner.type == "expression_statement" and first in ("string", "assignment"):
@@ -61,7 +62,7 @@ class Item:
 
     @property
     def is_definition(self) -> bool:
-        return self.kind in _DEFINITIONS
+        return self.kind in DEFINITIONS
 
     @cached_property
     def name(self) -> str:
@@ -105,6 +106,11 @@ class Item:
 def module_block(data: bytes, root: Node) -> Block:
     """The text must end with a line feed, or be empty."""
     return _block(data, 0, len(data), [(node, [node]) for node in _statements(root)])
+
+
+def has_positional_fields(header: str) -> bool:
+    """Whether a class with these decorators and bases takes its fields as arguments, in order."""
+    return bool(_RECORD.search(header)) and "kw_only=True" not in header
 
 
 def has_code(text: str) -> bool:

@@ -5,12 +5,16 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import groupby
 
 from stemma.merge.blocks import merge_blocks
-from stemma.merge.checks import newly_undefined, syntax_check
-from stemma.merge.conventions import with_one_indentation, with_plain_line_ends
+from stemma.merge.checks import syntax_check
+from stemma.merge.conventions import (
+    stranded_modules,
+    with_one_indentation,
+    with_one_module_path,
+    with_plain_line_ends,
+)
 from stemma.merge.disputes import with_candidates
 from stemma.merge.lines import merge_lines
 from stemma.merge.moves import follow_moves
-from stemma.merge.names import retired_names
 from stemma.merge.result import (
     Candidate,
     Conflict,
@@ -20,8 +24,9 @@ from stemma.merge.result import (
     Texts,
     settled_text,
 )
+from stemma.merge.review import Review
 from stemma.merge.rules import DOUBTFUL
-from stemma.merge.scope import Scope
+from stemma.merge.scope import Scope, squeezed
 from stemma.merge.statements import Block, module_block
 from stemma.syntax.parse import parse
 from stemma.syntax.source import Source
@@ -51,7 +56,7 @@ def merge(
     if settled_text(lines) is not None:
         return _value(lines, like)
     try:
-        result = _value(_on_the_tree([base, ours, theirs], disabled), like)
+        result = _value(_on_the_tree([base, ours, theirs], lines, disabled), like)
         result.source(lambda conflict: conflict.ours + conflict.theirs).encode()
         return result
     except _GiveUp as failure:
@@ -70,34 +75,54 @@ def only_lines(
     return _value(with_candidates(lines, "", proposal), like)._replace(fallback=reason)
 
 
-def _on_the_tree(sources: Sequence[Source], disabled: Collection[str]) -> list[Piece]:
+def _on_the_tree(
+    sources: Sequence[Source], lines: Sequence[str | Conflict], disabled: Collection[str]
+) -> list[Piece]:
     if any(len(source.data) > MAX_BYTES for source in sources):
         raise _GiveUp(f"the file is larger than {MAX_BYTES >> 20} MiB")
     plain, ends = with_plain_line_ends(Texts(*(source.text for source in sources)))
-    texts = plain if "reindented" in disabled else with_one_indentation(plain)
+    if stranded := stranded_modules(plain):
+        raise _GiveUp(f"one side seems to move the file, and the other imports `{min(stranded)}`")
+    texts, notes = _in_one_convention(plain, disabled)
     blocks = [_read(name, text) for name, text in zip(Texts._fields, texts, strict=True)]
-    scope = Scope(disabled, (), _deadline())
+    scope = Scope(disabled, (), _deadline(), squeezed(lines))
     pieces = _pieces(blocks, texts, scope)
-    if undefined := _undefined(pieces, texts):
-        scope = scope._replace(in_use=undefined)
+    review = Review(texts)
+    if _rules(pieces) != _VERSIONS_ONLY and (in_use := review.undefined(_outcomes(pieces)[0])):
+        scope = scope._replace(in_use=in_use)
         pieces = _pieces(blocks, texts, scope)
-        undefined = _undefined(pieces, texts)
-    if texts != plain:
-        pieces.append(Resolution("", "reindented"))
-    if (text := settled_text(pieces)) is None:
-        return ends.restore(pieces)
-    if not syntax_check(texts)(text):
+    pieces += notes
+    outcomes = _outcomes(pieces)
+    if not any(map(syntax_check(texts), outcomes)):
         raise _GiveUp("the structural merge would not compile")
-    proposal = Candidate(settled_text(ends.restore(pieces)) or "", DOUBTFUL)
-    if undefined:
-        raise _GiveUp(f"`{min(undefined)}` would be undefined after the structural merge", proposal)
-    if _rules(pieces) != _VERSIONS_ONLY and (retired := retired_names(texts, text, scope.in_use)):
-        raise _GiveUp(f"one side removed every `{retired[0]}`, and the other adds a use", proposal)
-    if not _rules(pieces):
+    proposal = Candidate(_outcomes(ends.restore(pieces))[0], DOUBTFUL)
+    if settled_text(pieces) is not None and not _rules(pieces):
         if "adjacent-edits" in disabled:
             raise _GiveUp("the rule adjacent-edits is switched off", proposal)
         pieces.append(Resolution("", "adjacent-edits"))
+    if _rules(pieces) - _VERSIONS_ONLY and (objection := review.objection(outcomes, scope.in_use)):
+        raise _GiveUp(objection, proposal)
     return ends.restore(pieces)
+
+
+def _in_one_convention(texts: Texts, disabled: Collection[str]) -> tuple[Texts, list[Resolution]]:
+    """The texts with what one side changed throughout the file changed in all of them."""
+    notes = []
+    for rule, convert in (("reindented", with_one_indentation), ("imports", with_one_module_path)):
+        if rule not in disabled and (converted := convert(texts)) != texts:
+            texts = converted
+            notes.append(Resolution("", rule))
+    return texts, notes
+
+
+def _outcomes(pieces: Sequence[Piece]) -> list[str]:
+    """The file with the first candidate for every conflict, with ours, and with theirs."""
+    rows = [
+        (piece,) * 3 if isinstance(piece, str) else (piece.candidates[0].text, *piece.texts[1:])
+        for piece in pieces
+        if not isinstance(piece, Resolution)
+    ]
+    return list(dict.fromkeys("".join(row[choice] for row in rows) for choice in range(3)))
 
 
 def _pieces(blocks: Sequence[Block], texts: Texts, scope: Scope) -> list[Piece]:
@@ -115,14 +140,6 @@ def _read(name: str, text: str) -> Block:
 
 def _rules(pieces: Sequence[Piece]) -> set[str]:
     return {piece.rule for piece in pieces if isinstance(piece, Resolution)}
-
-
-def _undefined(pieces: Sequence[Piece], texts: Texts) -> set[str]:
-    rules, is_open = _rules(pieces), settled_text(pieces) is None
-    if rules == _VERSIONS_ONLY or (is_open and "imports" not in rules):
-        return set()
-    likeliest = (p.candidates[0].text if isinstance(p, Conflict) else p for p in pieces)
-    return newly_undefined(settled_text(likeliest) or "", texts.ours, texts.theirs)
 
 
 def _deadline() -> Callable[[], None]:

@@ -4,7 +4,8 @@ import re
 
 from stemma.merge.result import Texts
 
-_NAMES_A_VERSION = re.compile(r"version|release|^_*(?:ver|build)_*$", re.IGNORECASE)
+_NAMES_A_VERSION = re.compile(r"(?<!con)version|release|^_*(?:ver|build)_*$", re.IGNORECASE)
+_NAMES_A_LIMIT = re.compile(r"min|max|oldest|newest|require|support", re.IGNORECASE)
 _STAGES = {"dev": 0, "a": 1, "alpha": 1, "b": 2, "beta": 2, "c": 3, "rc": 3, "pre": 3}
 _STAGES |= {"candidate": 3, "final": 4, "": 4, "post": 5, "+": 5}
 _STAGE = "|".join(sorted(map(re.escape, filter(None, _STAGES)), key=len, reverse=True))
@@ -22,6 +23,9 @@ def higher_version(name: str, texts: Texts) -> str | None:
     ours, theirs = _rank(texts.ours), _rank(texts.theirs)
     if ours is None or theirs is None or ours == theirs:
         return None
+    base = _rank(texts.base)
+    if base and _NAMES_A_LIMIT.search(name) and min(ours, theirs) < base:
+        return None  # Whoever lowers a limit needs it lower.
     return texts.ours if ours > theirs else texts.theirs
 
 
