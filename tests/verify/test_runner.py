@@ -82,13 +82,15 @@ def test_edits_are_swapped_in_and_leave_no_trace(project, sandbox):
         trial(project, "+ 0", "+ 8"),
         trial(project, "* RATE", "* *"),
         trial(project, "RATE = 2", "RATE = 10"),
+        trial(project, "import functools", "import functools, os"),
         trial(project, "41", "42", LATE, "late.py"),
     ]
-    wanted = ["passed", "failed", "passed", "passed", "invalid", "unswappable", "passed"]
+    wanted = ["passed", "failed", "passed", "passed", "invalid", "passed", "unswappable", "passed"]
     with start(sandbox) as runner:
         assert statuses(runner, trials) == wanted
+        del trials[5], wanted[5]  # A constant cannot be taken back.
         assert statuses(runner, trials, share=True) == wanted
-        assert statuses(runner, [trials[5]._replace(is_fresh=True)]) == ["passed"]
+        assert statuses(runner, [trial(project, "= 2", "= 10", is_fresh=True)]) == ["passed"]
 
         outcome = runner.run(5, [PRICE], Watch(("shop.py",)))[PRICE]
         assert (outcome.gap, outcome.frames) == (-8, (("test_shop.py", 4),))

@@ -81,12 +81,12 @@ class Agenda:
     def _expand(self, suspect: Suspect, family: Family) -> None:
         changes = [change for change in family.propose(self._site_of(suspect)) if change.splices]
         costs = sorted(change.cost for change in changes)
-        for cost, splices, caveat in changes:
+        for cost, splices, caveat, reverses in changes:
             # The more changes a family offers that are as likely, the less likely each is.
             crowded = suspect._replace(
                 cost=suspect.cost + _CROWDING * math.log(bisect_right(costs, cost))
             )
-            edit = Edit(family.name, family.doubts, crowded, cost, tuple(splices), caveat)
+            edit = Edit(family.name, family.doubts, crowded, cost, tuple(splices), caveat, reverses)
             self.add(Candidate((edit,)))
 
     def _cost(self, item: Candidate | _Due) -> float:

@@ -21,8 +21,8 @@ class Disturbance(NamedTuple):
     total: int = 0
 
     @property
-    def estimate(self) -> float:
-        return self.changed * self.total / self.sampled if self.sampled else 0
+    def share(self) -> float:
+        return self.changed / self.sampled if self.sampled else 0
 
 
 class Behaviour:
@@ -36,6 +36,8 @@ class Behaviour:
         if not (probe := probe_of(suspect)) or candidate.is_fresh or not self._runner.forks:
             return Disturbance()
         running = tests_through(suspect, baseline.passing, baseline)
+        if candidate.edits[0].reverses:
+            return Disturbance(len(running), len(running), len(running))
         quick = [test for test in running if baseline.outcomes[test].seconds < _QUICK_SECONDS]
         sample = quick[:: len(quick) // _TESTS_SAMPLED + 1]
         if new := [test for test in sample if (probe, test) not in self._before]:

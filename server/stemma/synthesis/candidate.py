@@ -25,6 +25,7 @@ class Edit(NamedTuple):
     cost: float
     splices: tuple[Splice, ...]
     caveat: str = ""
+    reverses: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A candidate that passes the tests, and the signs that it may do so by accident."""
 
 import ast
+import builtins
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -9,6 +10,7 @@ from dataclasses import dataclass, field
 from stemma.synthesis.baseline import Baseline
 from stemma.synthesis.behaviour import Disturbance
 from stemma.synthesis.candidate import Candidate
+from stemma.synthesis.code.kinds import dotted
 from stemma.synthesis.code.module import Function, Module, blocks_in, last_line, nodes
 from stemma.verify.testing import Outcome
 
@@ -43,14 +45,15 @@ class Finalist:
 
     def weigh(self, disturbance: Disturbance, failing: int) -> None:
         """Had the code been wrong in all of those tests, more of them would have failed."""
-        unnoticed = disturbance.estimate / failing
+        unnoticed = disturbance.share * disturbance.total / failing
         doubt = min(_DISTURBANCE_COST * math.log1p(unnoticed), _MOST_DISTURBANCE_COST)
-        if unnoticed < _MANY_UNNOTICED:
+        doubt *= math.sqrt(disturbance.share)
+        if unnoticed < _MANY_UNNOTICED or disturbance.share < 1 / 2:
             self.doubt += doubt
             return
         function = self.candidate.symbols[0].name
         share = f"{disturbance.changed} of {disturbance.sampled} passing tests"
-        self.suspect(doubt, f"`{function}` computes other values in {share}, unnoticed")
+        self.suspect(doubt, f"it changes what `{function}` computes in {share}, too")
 
 
 def examined(candidate: Candidate, baseline: Baseline, traced: Mapping[str, Outcome]) -> Finalist:
@@ -118,6 +121,9 @@ def _lines_kept(candidate: Candidate) -> Iterator[tuple[str, int, int]]:
 def _signs(before: Function, after: Function) -> Iterator[tuple[float, str]]:
     for name in sorted(_unused(after) - _unused(before)):
         yield 2, f"`{name}` is no longer used"
+    if len(nodes(after, ast.Call)) < len(nodes(before, ast.Call)):
+        for name in sorted(_callees(before) - _callees(after)):
+            yield 2, f"`{name}` is no longer called"
     if _pointless(after) > _pointless(before):
         yield 2, "it has a condition, an operation or a statement that does nothing"
     if _always_leaves(before.body) and not _always_leaves(after.body):
@@ -133,6 +139,12 @@ def _always_leaves(block: list[ast.stmt]) -> bool:
         case [ast.While(test=ast.Constant(value=True)) as loop]:
             return not any(nodes(loop, ast.Break))
     return False
+
+
+def _callees(function: Function) -> set[str]:
+    """Functions and methods of the project, as far as their names tell."""
+    names = {dotted(call.func) for call in nodes(function, ast.Call)}
+    return {n for n in names if n.removeprefix("self.").isidentifier() and not hasattr(builtins, n)}
 
 
 def _unused(function: ast.AST) -> set[str]:

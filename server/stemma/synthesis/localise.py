@@ -24,7 +24,7 @@ _RAISES_HERE, _IN_TRACEBACK, _NAMED_BY_TEST, _UNCOMMITTED, _IN_FOCUS = 1.2, 0.6,
 _QUOTED, _SHORTEST_QUOTE = 1.0, 10
 _IN_THE_SAME_FUNCTION = 1.5
 _NOT_IN_EVERY_FAILURE = 1.5
-_READERS_FOLLOWED = 40
+_READERS_FOLLOWED = 150
 
 
 class Suspect(NamedTuple):
@@ -134,6 +134,13 @@ def _quoted_functions(module: Module, clues: Clues) -> set[Function | None]:
     }
 
 
+def _names_defined(node: ast.stmt) -> list[str]:
+    match node:
+        case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
+            return [name]
+    return stored_names(node) if isinstance(node, ast.Assign) else []
+
+
 def _definitions_read(readers: list[Suspect]) -> Iterator[Suspect]:
     """Constants and default arguments. They ran at import, before anything was traced."""
     for reader in readers:
@@ -143,9 +150,6 @@ def _definitions_read(readers: list[Suspect]) -> Iterator[Suspect]:
         names |= {n.attr for part in parts for n in nodes(part, ast.Attribute)}
         classes = [a for a in module.ancestors(owner) if isinstance(a, ast.ClassDef)]
         for node in (*module.tree.body, *(classes[0].body if classes else ())):
-            is_constant = isinstance(node, ast.Assign | ast.AnnAssign) and names & {
-                *stored_names(node)
-            }
-            if is_constant or node is owner:
+            if node is owner or not names.isdisjoint(_names_defined(node)):
                 reason = f"read by line {reader.statement.lineno}"
                 yield Suspect(module, node, reader.cost + 0.5, reason)

@@ -5,12 +5,13 @@ import re
 from collections import Counter
 
 from stemma.synthesis.baseline import Baseline
+from stemma.synthesis.code.module import header_lines
 from stemma.synthesis.judge import Ruling, progress
 from stemma.synthesis.localise import Suspect
 from stemma.verify.testing import Outcome
 
 _HELPED_HERE, _HELPED_NEARBY = 1.0, 0.5
-_IDLE_STATEMENT, _IDLE_FUNCTION = 4, 10
+_IDLE_LINE, _IDLE_FUNCTION = 4, 10
 """After so many edits that changed nothing, the cost is raised by half of its most."""
 _MOST_FOR_IDLENESS = 1.2
 _ADDRESS = re.compile(r"0x[0-9a-f]+")
@@ -47,7 +48,7 @@ class Responses:
         statement, function = suspect.statement, suspect.owner
         if statement in self._helped:
             return -_HELPED_HERE
-        cost = self._idleness(statement, _IDLE_STATEMENT)
+        cost = self._idleness(statement, _IDLE_LINE * len(header_lines(statement)))
         if function in self._helped:
             return cost - _HELPED_NEARBY
         return cost + self._idleness(function, _IDLE_FUNCTION)

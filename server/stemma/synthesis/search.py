@@ -77,6 +77,7 @@ class Search:
         """The less natural the best finalist is, the longer we look for a rival."""
         best = min(self.finalists, key=lambda finalist: finalist.cost)
         effort = 2 ** min(max(best.cost - _NATURAL_COST, 0), 5)
+        effort /= min(2, math.sqrt(len(self._baseline.failing)))  # Many pass less often by luck.
         return (
             self._agenda.next_cost > best.candidate.cost + best.doubt + _RIVALS_COST
             or self.tried.total() - tried_before > effort * _RIVALS
@@ -88,6 +89,8 @@ class Search:
         return self._beliefs.surcharge(doubts, suspect.symbol) + self._responses.surcharge(suspect)
 
     def _examine(self, candidate: Candidate) -> Finalist:
+        if _edits_a_constant(candidate):  # Rebinding it misses the code that used it at import.
+            candidate = replace(candidate, isolation="process")
         finalist = examined(candidate, self._baseline, self._judge.coverage(candidate))
         finalist.weigh(self._behaviour.disturbance(candidate), len(self._baseline.failing))
         return finalist
@@ -183,7 +186,9 @@ class Search:
             patience = candidate.patience * _PATIENCE_STEP
             self._agenda.add(replace(candidate, patience=patience, delay=delay))
         else:
-            if ruling.has_shared and status == "failed" and len(candidate.edits) == 1:
+            if _edits_a_constant(candidate) and not candidate.is_fresh and status == "failed":
+                self._agenda.add(replace(candidate, isolation="process", delay=_UNSHARED_DELAY))
+            elif ruling.has_shared and status == "failed" and len(candidate.edits) == 1:
                 self._agenda.add(replace(candidate, isolation="fork", delay=_UNSHARED_DELAY))
             return False
         return True
@@ -204,3 +209,7 @@ class Search:
         firsts = {classify(self._baseline.outcomes[t]): t for t in self._baseline.telling[::-1]}
         for failure, test in firsts.items():
             self._beliefs.revise(failure, f"{test}: {self._baseline.outcomes[test]}")
+
+
+def _edits_a_constant(candidate: Candidate) -> bool:
+    return any(edit.suspect.reach is None for edit in candidate.edits)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from stemma.syntax.outline import Symbol
 from stemma.synthesis.code.donors import Donor
-from stemma.synthesis.code.kinds import UNKNOWN, dotted, kind_of, kind_of_value
+from stemma.synthesis.code.kinds import UNKNOWN, dotted, kind_of, kind_of_value, mismatch
 from stemma.synthesis.code.module import (
     Function,
     Module,
@@ -135,6 +135,15 @@ class Site:
         value = self.seen.values.get(name)
         return kind_of_value(value) if value else UNKNOWN
 
+    def misfit(self, kind: str, other: str) -> float | None:
+        """Like `mismatch`, except where the failure says that a type is wrong."""
+        cost = mismatch(kind, other)
+        return 0.3 if cost is None and self._has_a_wrong_type else cost
+
+    @cached_property
+    def _has_a_wrong_type(self) -> bool:
+        return self.raises("TypeError") or self.raises("AttributeError")
+
     def raises(self, error: str) -> bool:
         """Whether a failing test ends here, with this error."""
         places = {(self.module.path, line) for line in header_lines(self.statement)}
@@ -147,8 +156,9 @@ class Site:
 
     @cached_property
     def local_names(self) -> frozenset[str]:
-        arguments = (argument.arg for argument in nodes(self.scope, ast.arg))
-        return frozenset({*stored_names(self.scope), *arguments})
+        """With those of the functions around it."""
+        arguments = (argument.arg for argument in nodes(self.outermost_scope, ast.arg))
+        return frozenset({*stored_names(self.outermost_scope), *arguments})
 
     @cached_property
     def mentioned(self) -> frozenset[str]:
@@ -165,10 +175,14 @@ class Site:
     @cached_property
     def unread(self) -> frozenset[str]:
         """Variables that have a value and no use, which suggests that a use went missing."""
-        around = (a for a in self.module.ancestors(self.statement) if isinstance(a, Function))
-        names = nodes([self.statement, *around][-1], ast.Name)
+        names = nodes(self.outermost_scope, ast.Name)
         read = {name.id for name in names if isinstance(name.ctx, ast.Load)}
-        return frozenset(name for name in self.bound if "." not in name and name not in read)
+        return frozenset(n for n in self.bound if "." not in n and n[0] != "_" and n not in read)
+
+    @cached_property
+    def outermost_scope(self) -> ast.stmt:
+        around = (a for a in self.module.ancestors(self.statement) if isinstance(a, Function))
+        return [self.statement, *around][-1]
 
     def _set_in(self, outer: Function) -> list[str]:
         """By the time this inner function is defined."""

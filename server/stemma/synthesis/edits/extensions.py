@@ -45,7 +45,9 @@ def more_elements(site: Site) -> Changes:
                 for literal in list(dict.fromkeys([*seen, *site.clues.literals]))[:8]:
                     cost = 3 if literal in seen else 4.5
                     text = module.literal(literal)
-                    yield Change(cost, _one_more(site, options, text), _singles_out(site, literal))
+                    is_missing_case = literal is None or literal in site.clues.literals
+                    caveat = "" if is_missing_case else _singles_out(text)
+                    yield Change(cost, _one_more(site, options, text), caveat)
             case ast.Compare(
                 left=subject,
                 ops=[ast.Eq() | ast.NotEq() as op],
@@ -56,7 +58,9 @@ def more_elements(site: Site) -> Changes:
                     if type(literal) is type(only.value):
                         text = f"{test} ({module.text(only)}, {module.literal(literal)})"
                         cost = 3.5 if isinstance(literal, str) else 6
-                        yield Change(cost, replace(module, node, text), _singles_out(site, literal))
+                        yield Change(
+                            cost, replace(module, node, text), _singles_out(module.literal(literal))
+                        )
             case ast.Dict(keys=keys, values=[*_, last]) if _are_words(keys):
                 for word in _new_words(site, keys):
                     for value in _values_for(site, node, word):
@@ -164,11 +168,8 @@ def _values_for(site: Site, table: ast.Dict, word: str) -> list[str]:
     return [text for text, _ in texts.most_common(2) if "\n" not in text]
 
 
-def _singles_out(site: Site, literal: object) -> str:
-    """Unless the test spells it out, it is likelier a piece of its input than a missing case."""
-    if literal in site.clues.literals or literal is None:
-        return ""
-    return f"it singles out `{site.module.literal(literal)}`, which a test happened to pass in"
+def _singles_out(literal: str) -> str:
+    return f"it singles out `{literal}`, a value from a test"
 
 
 def _literals(site: Site, node: ast.expr) -> list[object]:

@@ -1,6 +1,7 @@
 """Edits that treat a value as its module does elsewhere. Forgetting to is a common slip."""
 
 import ast
+import builtins
 from collections import Counter, defaultdict
 from functools import lru_cache
 
@@ -73,7 +74,7 @@ def _calls(module: Module) -> dict[str, list[ast.Call]]:
 
 
 def _is_known(site: Site, name: str) -> bool:
-    return name in site.bound or name in site.module.global_names
+    return name in site.bound or name in site.module.global_names or hasattr(builtins, name)
 
 
 def _is_short(module: Module, node: ast.expr | ast.keyword) -> bool:

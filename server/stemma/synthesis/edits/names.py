@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 
 from stemma.core.text import one_line
-from stemma.synthesis.code.kinds import COLLECTIONS, UNKNOWN, dotted, mismatch
+from stemma.synthesis.code.kinds import COLLECTIONS, UNKNOWN, dotted
 from stemma.synthesis.code.module import nodes
 from stemma.synthesis.code.site import Site
 from stemma.synthesis.edits.writing import Change, Changes, overwrite, replace
@@ -49,7 +49,7 @@ def other_variable(site: Site) -> Changes:
             uses.setdefault(name, []).append(node)
     for name, places in uses.items():
         for other, kind in site.variables(places[0]).items():
-            cost = mismatch(site.kind_of_name(name), kind)
+            cost = site.misfit(site.kind_of_name(name), kind)
             if other == name or cost is None:
                 continue
             cost += 2.8 - 0.6 * _likeness(name, other) - (other in site.unread)
@@ -108,14 +108,14 @@ def other_expression(site: Site) -> Changes:
         if node not in site.operands and not (is_target and isinstance(node, ast.Subscript)):
             continue
         own, kind = module.text(node), site.kind(node)
-        is_much = len(nodes(node, ast.expr)) > _MUCH_CODE
+        is_much = len(nodes(node, ast.expr)) > _MUCH_CODE or node in site.conditions
         caveat = f"it drops all of `{one_line(own, 60)}`" * is_much
         for name, other_kind in site.variables(node).items():
-            if not dotted(node) and (cost := mismatch(kind, other_kind)) is not None:
+            if not dotted(node) and (cost := site.misfit(kind, other_kind)) is not None:
                 cost = 4 + cost / 2 - (name in site.unread)
                 yield Change(cost, replace(module, node, name), caveat)
         for text, other in elsewhere.items():
-            cost = mismatch(kind, site.kind(other))
+            cost = site.misfit(kind, site.kind(other))
             if is_target and not isinstance(other, ast.Subscript | ast.Attribute):
                 continue
             if cost is None or own in text or not site.can_read(other, node):

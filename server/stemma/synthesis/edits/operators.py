@@ -56,6 +56,7 @@ _CONFUSED = (
     (3.5, ("*", "**", "^")),
     (4.0, ("-", "|", "&")),
 )
+_OPPOSITES = ({"==", "!="}, {"is", "is not"}, {"in", "not in"}, {"<", ">="}, {">", "<="})
 _KEYWORDS = {"break": "continue", "continue": "break", "if": "while", "while": "if", "elif": "if"}
 
 
@@ -70,7 +71,8 @@ def other_operator(site: Site) -> Changes:
                 )
                 for text, cost in _alternatives(op).items():
                     odd = 4 * (is_unordered and text[0] in "<>")
-                    yield Change(cost + odd, replace_operator(module, left, text))
+                    reverses = {text, SYMBOLS[type(op)]} in _OPPOSITES
+                    yield Change(cost + odd, replace_operator(module, left, text), "", reverses)
         elif isinstance(node, ast.BinOp) and site.kind(node) not in ("str", "list", "tuple"):
             for text, cost in _alternatives(node.op).items():
                 yield Change(cost, replace_operator(module, node.left, text))
@@ -106,11 +108,13 @@ def negation(site: Site) -> Changes:
     for node in site.operands:
         is_clause = node in site.conditions or isinstance(module.parent(node), ast.BoolOp)
         if isinstance(node, ast.UnaryOp):
-            yield Change(2, replace(module, node, module.text(node.operand)))
+            reverses = isinstance(node.op, ast.Not)
+            yield Change(2, replace(module, node, module.text(node.operand)), "", reverses)
         elif (is_clause or site.kind(node) == "bool") and not isinstance(
             node, ast.Compare | ast.Constant
         ):
-            yield Change(2.5, replace(module, node, f"not {operand(module.text(node), Level.NOT)}"))
+            text = f"not {operand(module.text(node), Level.NOT)}"
+            yield Change(2.5, replace(module, node, text), reverses=True)
 
 
 def none_test(site: Site) -> Changes:

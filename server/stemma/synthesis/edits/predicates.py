@@ -19,7 +19,8 @@ Runs = Sequence[Sequence[Visit]]
 
 _SUBJECTS_TRIED = 16
 _EQUIVALENTS_KEPT = 2
-_ARBITRARY_COST = 1.55
+_ODD_FORM, _FAR_FETCHED = 1.4, 2.2
+"""The costs from which a predicate is arbitrary: of its form, and with its subjects' distance."""
 _COMPARISONS = {
     ("==", "!="): operator.eq,
     ("<", ">="): operator.lt,
@@ -36,14 +37,19 @@ class Predicate(NamedTuple):
 
     is_arbitrary: bool = False
     """Whether only the values in the tests speak for it, and nothing in the code."""
+    is_the_usual_case: bool = False
 
     @property
     def caveat(self) -> str:
         return f"`{self.text}` may tell the tests apart only by accident" * self.is_arbitrary
 
-    def negated(self, extra: float = 0) -> "Predicate":
-        cost = self.cost + extra
-        return Predicate(cost, self.opposite, self.text, lambda s: not self.holds(s))
+    def with_negation(self, distance: float) -> "tuple[Predicate, Predicate]":
+        """`distance` is how little its subjects have to do with the statement."""
+        cost = self.cost + distance
+        is_arbitrary = self.cost >= _ODD_FORM or cost >= _FAR_FETCHED
+        return self._replace(cost=cost, is_arbitrary=is_arbitrary), Predicate(
+            cost + 0.1, self.opposite, self.text, lambda s: not self.holds(s), is_arbitrary, True
+        )
 
 
 def telling(site: Site, failing: Runs, passing: Runs, most: int) -> list[Predicate]:
@@ -56,13 +62,15 @@ def telling(site: Site, failing: Runs, passing: Runs, most: int) -> list[Predica
             if not any(map(any, hits)):
                 continue
             misses = tuple(any(predicate.holds(v.variables) for v in run) for run in passing)
-            is_always_true = len(every) > 1 and all(predicate.holds(state) for state in every)
+            is_ever_false = not all(predicate.holds(state) for state in every)
         except (LookupError, TypeError):
             continue
         cost = predicate.cost + 3 * (1 - sum(map(any, hits)) / len(hits))
         cost += (0.8 + 2 * sum(misses) / len(misses)) if any(misses) else 0
-        cost += 2.5 * is_always_true  # It would only switch the code off, in disguise.
-        is_arbitrary = predicate.cost >= _ARBITRARY_COST
+        # Such a one would only switch the code off, in disguise.
+        is_always_true = not is_ever_false and (len(every) > 1 or predicate.is_the_usual_case)
+        cost += 2.5 * is_always_true
+        is_arbitrary = predicate.is_arbitrary or (is_always_true and predicate.is_the_usual_case)
         predicate = predicate._replace(cost=cost, is_arbitrary=is_arbitrary)
         groups.setdefault((hits, misses), []).append(predicate)
     kept = [predicate for group in groups.values() for predicate in group[:_EQUIVALENTS_KEPT]]
@@ -93,17 +101,15 @@ def _predicates(site: Site) -> Iterator[Predicate]:
     distance = {
         name: 0 if name in here else 0.4 if name in inputs else 1 if name in site.mentioned else 1.4
         for name in site.bound
-        if name not in ("self", "cls") and name in site.seen.values
+        if name not in ("self", "cls", "_") and name in site.seen.values
     }
     subjects = sorted(distance, key=distance.__getitem__)[:_SUBJECTS_TRIED]
     for name in subjects:
         for found in _about_one(site, name):
-            cost = found.cost + distance[name]
-            yield from (found._replace(cost=cost), found.negated(distance[name] + 0.1))
+            yield from found.with_negation(distance[name])
     for one, other in combinations(subjects, 2):
         for found in _about_two(site, one, other):
-            far = (distance[one] + distance[other]) / 2
-            yield from (found._replace(cost=found.cost + far), found.negated(far + 0.1))
+            yield from found.with_negation((distance[one] + distance[other]) / 2)
 
 
 def _about_one(site: Site, name: str) -> Iterator[Predicate]:
@@ -163,7 +169,7 @@ def _about_two(site: Site, one: str, other: str) -> Iterator[Predicate]:
     elif "int" in kinds and set(kinds) & COLLECTIONS:
         index, items = (one, other) if kinds[0] == "int" else (other, one)
         yield from _comparisons(
-            1.5, index, f"len({items})", lambda s: (s[index].literal, s[items].size)
+            1.35, index, f"len({items})", lambda s: (s[index].literal, s[items].size)
         )
 
 

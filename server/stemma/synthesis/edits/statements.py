@@ -116,7 +116,7 @@ def rebind(site: Site) -> Changes:
 
 def _new_statements(site: Site, variables: dict[str, str]) -> Iterator[tuple[float, str]]:
     module, scope = site.module, site.scope
-    stores = stored_names(scope)
+    stores = stored_names(site.outermost_scope)
     for name, kind in variables.items():
         # A variable that starts out blank and never changes is waiting for such a statement.
         idle = 1.2 * (stores.count(name) == 1 and _starts_blank(site, name))
@@ -144,7 +144,7 @@ def _new_statements(site: Site, variables: dict[str, str]) -> Iterator[tuple[flo
 
 
 def _starts_blank(site: Site, name: str) -> bool:
-    code = site.module.text(site.function or site.statement)
+    code = site.module.text(site.outermost_scope)
     blank = rf"\b{re.escape(name)} = (None|0|False|True|\[\]|set\(\))\s"
     return bool(re.search(blank, code)) and not re.search(rf"\b{name}\.(append|add)\(", code)
 

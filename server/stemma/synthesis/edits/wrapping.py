@@ -24,12 +24,12 @@ _CONVERSIONS = {
     "iterator": ("list({0})", "tuple({0})"),
 }
 _OTHER_CONVERSIONS = ("list({0})", "str({0})", "int({0})", "bool({0})", "[{0}]")
-_NUMERIC = ("abs({0})", "-{1}", "{1} * 2", "{1} // 2")
+_NUMERIC = ("abs({0})", "-{1}")
 _OPERATIONS = {
     "int": _NUMERIC,
     "float": _NUMERIC,
     "str": ("{1}.strip()", "{1}.lower()", "{1}.upper()", "{1}.rstrip()", "repr({0})"),
-    "list": ("{1}.copy()", "sorted({0})", "reversed({0})"),
+    "list": ("{1}.copy()", "sorted({0})"),
     "tuple": ("sorted({0})",),
     "set": ("{1}.copy()", "sorted({0})"),
     "dict": ("{1}.copy()", "sorted({0})"),

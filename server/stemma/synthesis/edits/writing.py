@@ -19,6 +19,8 @@ class Change(NamedTuple):
     splices: Sequence[Splice]
     caveat: str = ""
     """Why it is doubtful even if it passes the tests."""
+    reverses: bool = False
+    """Whether it turns a condition into its opposite, so that every run of it changes."""
 
 
 Changes = Iterator[Change]

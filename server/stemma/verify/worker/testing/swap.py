@@ -1,4 +1,4 @@
-"""Putting edited function bodies into modules that are loaded already."""
+"""Putting edited function bodies and constants into modules that are loaded already."""
 
 from __future__ import annotations
 import __future__
@@ -7,6 +7,7 @@ import ast
 import gc
 import io
 import os
+import sys
 import tokenize
 import warnings
 from collections.abc import Iterator
@@ -71,11 +72,13 @@ class _File:
         for line in self._data.splitlines(keepends=True):
             self._line_starts.append(self._line_starts[-1] + len(line))
         self._originals: dict[FunctionType, CodeType] = {}
-        self._is_served = False
-        self._functions = list(self._functions_in(ast.parse(raw), None))
+        self._is_spent = False
+        """Whether an edit went in that cannot be taken back."""
+        self._tree = ast.parse(raw)
+        self._functions = list(self._functions_in(self._tree, None))
 
     def restore(self) -> None:
-        if self._is_served:  # It has been imported as it was edited.
+        if self._is_spent:
             raise CannotSwap
         while self._originals:
             function, code = self._originals.popitem()
@@ -85,9 +88,12 @@ class _File:
         groups: dict[_Function, list[Splice]] = {}
         for splice in splices:
             around = (f for f in self._functions if f.body_start <= splice[1] <= splice[2] <= f.end)
-            if (function := next(around, None)) is None:
+            if (function := next(around, None)) is not None:
+                groups.setdefault(function, []).append(splice)
+            elif live and len(splices) == 1:
+                self._rebind(splice, live)
+            else:
                 raise CannotSwap
-            groups.setdefault(function, []).append(splice)
         if not live:
             self._serve_on_import(self._spliced(0, len(self._data), splices))
             return
@@ -100,6 +106,32 @@ class _File:
             for target in chosen[function]:
                 self._originals[target] = target.__code__
                 target.__code__ = _counterpart(target.__code__, codes)
+
+    def _rebind(self, splice: Splice, live: list[FunctionType]) -> None:
+        """A constant of the module or of a class. What was made from it stays as it was."""
+        classes = [node for node in self._tree.body if isinstance(node, ast.ClassDef)]
+        module = sys.modules.get(live[0].__globals__.get("__name__", ""))
+        scopes = [
+            (module, self._tree.body),
+            *((getattr(module, c.name, None), c.body) for c in classes),
+        ]
+        for scope, body in scopes:
+            for node in (node for node in body if isinstance(node, (ast.Assign, ast.AnnAssign))):
+                start = self._line_starts[node.lineno - 1] + node.col_offset
+                end = self._line_starts[node.end_lineno or node.lineno]
+                if scope is None or not start <= splice[1] <= splice[2] <= end:
+                    continue
+                code = compile(self._spliced(start, end, [splice]), self._filename, "exec")
+                names: dict[str, Any] = {}
+                self._is_spent = True
+                try:
+                    exec(code, {**vars(module), **vars(scope)}, names)
+                    for name in names.keys() - {"__annotations__"}:
+                        setattr(scope, name, names[name])
+                except Exception as error:
+                    raise CannotSwap from error
+                return
+        raise CannotSwap
 
     def _compile(self, function: _Function, splices: list[Splice], old: CodeType) -> CodeType:
         text = self._spliced(function.start, function.end, splices)
@@ -117,7 +149,7 @@ class _File:
 
     def _serve_on_import(self, text: str) -> None:
         code = compile(text, self._filename, "exec", dont_inherit=True)
-        self._is_served = True
+        self._is_spent = True
         get_code = SourceFileLoader.get_code
 
         def get_edited_code(loader: Any, name: str) -> CodeType | None:
