@@ -254,3 +254,21 @@ def test_a_call_is_probed_with_another_argument(project, sandbox):
         assert call((0, "people", "5")) == ("5", "1, 2", False)
         assert call((0, "people", "0")) == ("0", "ZeroDivisionError", False)
         assert call((0, "people", "-1")) == ("-1", "ValueError", True)
+
+
+def test_doctests_and_unittest_tell_by_how_much_they_fail(project, sandbox):
+    project.write("""
+        #- test_shop.py
+        '''
+        >>> 2 + 2
+        5
+        '''
+        import unittest
+
+        class Prices(unittest.TestCase):
+            def test_total(self):
+                self.assertEqual(13, 17)
+    """)
+    with start(sandbox, "--doctest-modules") as runner:
+        example, case = runner.run(5).values()
+    assert (example.message, example.gap, case.gap) == ("2 + 2 gave 4, not 5", -1, -4)

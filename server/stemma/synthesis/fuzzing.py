@@ -21,7 +21,7 @@ from stemma.synthesis.finalist import Finalist
 from stemma.synthesis.variants import variants_of
 from stemma.verify.testing import Call, Outcome, Probe, Runner, Splice, Trial
 
-_INPUTS = 24
+_INPUTS, _FEWEST_INPUTS = 24, 3
 _FAILING_SEEDS, _PASSING_SEEDS, _CALLS_EACH = 2, 3, 2
 _LEAST_SECONDS = 0.03
 _CRASH_COST, _DISSENT_COST, _UPHEAVAL_COST = 2.5, 1.0, 1.0
@@ -65,7 +65,7 @@ class Fuzzer:
             until = time.monotonic() + seconds * len(group) / len(finalists)
             rows = list(self._rows(probe, group, until)) if probe else []
             for number, finalist in enumerate(group):
-                if probe and rows:
+                if probe and len(rows) >= _FEWEST_INPUTS:
                     _weigh(finalist, number, rows, symptoms, probe.name)
                 else:
                     finalist.doubt += _UPHEAVAL_COST * _UNKNOWN_UPHEAVAL

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import math
 import traceback
@@ -16,6 +17,9 @@ _LONGEST_TEXT = 400
 
 
 def describe_failure(error: BaseException, places: Places) -> Message:
+    error = _first_of_many(error)
+    if type(error).__name__ == "UnexpectedException":  # In a doctest.
+        error = getattr(error, "exc_info", (None, error))[1]
     chain = [error]
     while (cause := chain[-1].__cause__ or chain[-1].__context__) and len(chain) < _CAUSES_KEPT:
         chain.append(cause)
@@ -34,7 +38,28 @@ def describe_failure(error: BaseException, places: Places) -> Message:
         "error": type(error).__name__,
         "message": message,
         "frames": distinct[:1] + distinct[1:][-_FRAMES_KEPT:],
+        **_comparison_in(error, message),
     }
+
+
+def _first_of_many(error: Any) -> BaseException:
+    found: BaseException = (
+        error.failures[0] if type(error).__name__ == "MultipleDoctestFailures" else error
+    )
+    return found
+
+
+def _comparison_in(error: Any, message: str) -> Message:
+    """That of a doctest or of `assertEqual`, which pytest does not see."""
+    if type(error).__name__ == "DocTestFailure":
+        sides, example = [error.got.strip(), error.example.want.strip()], error.example.source
+        words = f"{example.strip()} gave {sides[0] or 'nothing'}, not {sides[1] or 'nothing'}"
+        found = {"error": "AssertionError", "message": words[:_LONGEST_TEXT]}
+    else:
+        sides, found = message.partition("\n")[0].split(" != "), {}
+    with contextlib.suppress(Exception):
+        return {**found, **describe_difference(*map(ast.literal_eval, sides))}
+    return found
 
 
 def describe_difference(left: Any, right: Any) -> Message:
