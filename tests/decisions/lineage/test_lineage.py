@@ -223,3 +223,32 @@ def test_a_change_that_two_branches_made_is_told_once(project):
     project.commit("Merge", f"#- a.py\n{project.read('a.py').replace('t=False):', 't=None):')}")
     subjects = [version.commit.subject for version in lineage(project, "a.py::load").decisions]
     assert subjects == ["Silent", "Lenient", "Add"]
+
+
+def test_the_origin_lies_behind_a_copy_from_another_branch(project):
+    project.commit("Start", f"#- a.py\n{SAVE}")
+    project.git("checkout", "-qb", "topic")
+    project.commit("Add", f"#- a.py\n{SAVE}{LOAD}")
+    project.git("checkout", "-q", "main")
+    project.commit("Catch up with topic", f"#- a.py\n# Settings.\n{SAVE}{LOAD}")
+    project.git("merge", "-q", "topic", "-m", "Merge", "-s", "ours")
+    assert lineage(project, "a.py::load").origin.commit.subject == "Add"
+
+
+def test_a_rewrite_keeps_its_past_if_it_takes_over_the_calls(project):
+    rewritten = (
+        "def fetch(path):\n    with open(path) as file:\n        return dict(map(pair, file))\n"
+    )
+    for name, code in ("load", LOAD), ("fetch", rewritten):
+        caller = f"def main(): return {name}('x')"
+        project.commit(name, f"#- a.py\n{code}{caller}\n#- b.py\n{code.replace(name, name + '2')}")
+    assert lineage(project, "a.py::fetch").origin.commit.subject == "load"
+    assert lineage(project, "b.py::fetch2").origin.commit.subject == "fetch"
+
+
+def test_a_function_does_not_descend_from_the_one_inside_it(project):
+    inner = textwrap.indent(LOAD, "    ")
+    project.commit("Add", f"#- a.py\ndef loader():\n{inner}    return load")
+    renamed = f"def make():\n{inner}    return load\ndef loader(): return make()"
+    project.commit("Rename", f"#- a.py\n{renamed}")
+    assert lineage(project, "a.py::make").origin.symbol.qualname == "loader"

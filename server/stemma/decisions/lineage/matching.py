@@ -20,6 +20,8 @@ class Evidence(NamedTuple):
     same_file: bool = False
     is_only_namesake: bool = False
     """No other definition of that name came or went."""
+    takes_calls: bool = False
+    """Some code that used the old name uses the new one instead."""
 
 
 def resemblance(old: Shape, new: Shape) -> float:
@@ -46,7 +48,7 @@ def are_similar_names(one: str, other: str) -> bool:
 
 def match_score(old: Shape, new: Shape, evidence: Evidence) -> float:
     """Above 0 for a match, and higher for a better one."""
-    (old_name, new_name), same_owner, same_file, is_only_namesake = evidence
+    (old_name, new_name), same_owner, same_file, is_only_namesake, takes_calls = evidence
     found, is_near = resemblance(old, new), same_owner or same_file
     is_stub = len(new.code_pairs) <= _STUB_SIZE and not is_telling(new)
     if is_stub and not is_near and old_name != new_name:
@@ -54,6 +56,8 @@ def match_score(old: Shape, new: Shape, evidence: Evidence) -> float:
     old_name, new_name = old_name.rpartition(".")[2], new_name.rpartition(".")[2]
     if old_name == new_name:
         needed, bonus = -0.1 if same_owner else 0.15 if is_only_namesake else 0.5, 0.4
+    elif takes_calls and is_near and is_telling(old) and is_telling(new):
+        needed, bonus = 0.25, 0.15
     elif found <= 0.3:
         return 0
     else:

@@ -14,6 +14,7 @@ from stemma.syntax.files import is_python
 from stemma.syntax.shapes import likeness
 
 _SAME = 0.8
+_SAME_IF_NAMESAKE = 0.6
 _EXTRACTED = 0.5
 _NEARBY_COMMITS = 10
 _NEARBY_FILES = 30
@@ -37,6 +38,17 @@ class Turnover:
         self.went = [old for old, new in edits if old and old.qualname and not new]
         self.changed = [(old, new) for old, new in edits if old and new and new.qualname]
         self.namesakes = Counter(piece.name for piece in (*self.came, *self.went))
+        self._archive = archive
+
+    def swaps(self, old: Piece, new: Piece) -> bool:
+        """Whether a function in the same file stopped using one name and began to use the other."""
+        shape = self._archive.shape
+        return any(
+            old.name in shape(before).names - shape(after).names
+            and new.name in shape(after).names - shape(before).names
+            for before, after in self.changed
+            if after.path == new.path and not after.is_container
+        )
 
 
 class Moves:
@@ -134,12 +146,15 @@ class Moves:
                 same_owner=(old.path, old.owner) == owner and new.owner == piece.owner,
                 same_file=old.path in (former_path, new.path),
                 is_only_namesake=turnover.namesakes[old.name] == 2 and not is_special,
+                takes_calls=old.path == new.path and turnover.swaps(old, new),
             )
             found = match_score(archive.shape(old), archive.shape(new), evidence)
             return found and found + 0.05 * path_likeness(old.path, new.path)
 
         namesakes = [old for old in turnover.went if old.name == piece.name]
-        for candidates in (namesakes, turnover.went):
+        # A function that is little more than the one inside it resembles that.
+        inner = {new.name for new in turnover.came if new.owner == piece.qualname}
+        for candidates in (namesakes, [old for old in turnover.went if old.name not in inner]):
             for best, old in sorted(((score(old), old) for old in candidates), reverse=True):
                 if not best:
                     break
@@ -181,20 +196,25 @@ class Moves:
         return None
 
     def _removed_earlier(self, piece: Piece, position: int) -> Place | None:
-        """Removed by one commit and put back by another: soon and anywhere, or in the same file."""
+        """Removed by one commit and put back by another: soon and anywhere, or in the same file.
+
+        Or written on another branch, from which this commit copied it.
+        """
         log = self._log
         for other in self.nearby(position, 1):
             if old := self._removed_namesake(piece, other):
                 return Place(old, log.parents[other][0])
         earlier = (touch for touch in log.touches(piece.path) if touch.position > position)
         for touch in islice(earlier, _RESTORED_WITHIN):
-            if len(touch.befores) == 1 and touch.befores[0]:
+            if len(touch.befores) == 1:
                 change = FileChange(piece.path, touch.befores[0], touch.after)
                 edit = self._archive.edits(change, [piece.qualname]).get(piece.qualname)
-                if edit and edit.before and not edit.after and self._is_same(edit.before, piece):
-                    if log.reaches(position, touch.position):
-                        return Place(edit.before, log.parents[touch.position][0])
-                    return None
+                old, new = edit or (None, None)
+                if old and not new and self._is_same(old, piece):
+                    is_ours = log.reaches(position, touch.position)
+                    return Place(old, log.parents[touch.position][0]) if is_ours else None
+                if new and self._is_same(new, piece) and not log.reaches(position, touch.position):
+                    return Place(new, touch.position)
         return None
 
     def _removed_later(self, piece: Piece, position: int) -> Place | None:
@@ -211,11 +231,11 @@ class Moves:
         turnover = self.turnover(position, self._log.parents[position][0])
         if not any(new.name == piece.name for new in turnover.came):
             for old in turnover.went:
-                if old.name == piece.name and self._is_same(old, piece):
+                if old.name == piece.name and self._is_same(old, piece, _SAME_IF_NAMESAKE):
                     return old
         return None
 
-    def _is_same(self, old: Piece, new: Piece) -> bool:
+    def _is_same(self, old: Piece, new: Piece, enough: float = _SAME) -> bool:
         before, after = self._archive.shape(old), self._archive.shape(new)
         is_told_apart = is_telling(after) or old.qualname == new.qualname
-        return is_told_apart and resemblance(before, after) >= _SAME
+        return is_told_apart and resemblance(before, after) >= enough
