@@ -89,3 +89,18 @@ def test_history_links_by_former_name_and_by_commit(project):
         ("D-1", "commit"),
         ("ADR-0002", "commit"),
     ]
+
+
+def test_a_record_that_cannot_be_read_is_named(project):
+    project.write("#- docs/adr/0001-cents.md\n# Cents\n")
+    (project.root / "docs/adr/0002-tax.md").write_bytes("# Tax\n".encode("utf-16-le"))
+    assert "docs/adr/0002-tax.md holds a NUL byte" in project.stemma("records").stderr
+
+
+def test_a_record_that_lists_many_files_is_about_none_of_their_functions(project):
+    names = [f"shop/part_{n}.py" for n in range(9)]
+    project.write("".join(f"#- {name}\nclass A:\n    def __init__(self): ...\n" for name in names))
+    project.write(f"#- docs/adr/0001-layout.md\n# Layout\n\n{' '.join(names)}\n")
+    project.write(f"#- docs/adr/0002-first.md\n# First\n\nEvery `__init__` in {names[0]}.\n")
+    found = linked_records(project.snapshot(), Symbol(names[0], "A.__init__"), Job())
+    assert [(link.record.title, link.kind) for link in found] == [("First", "path")]

@@ -66,6 +66,9 @@ def test_the_boundary_of_a_shallow_clone_is_no_origin(project, commits):
     assert (answer["origin"], ids(answer)) == (None, commits[:1])
     assert "git fetch --unshallow" in answer["notices"][0]
     assert "History is cut" in shallow.stemma("decisions", "patterns").stdout
+    baseline = '{"version": 1, "findings": [{"path": "a.py", "rule": "r", "subject": "kept"}]}'
+    shallow.write(f"#- .stemma/baseline.json\n{baseline}").stemma("check", "--accept")
+    assert "kept" in shallow.read(".stemma/baseline.json")
     shallow.git("fetch", "-q", "--unshallow")
     assert (why(shallow)["origin"], why(shallow)["notices"]) == (commits[-1], [])
     assert shallow.snapshot().history is not before
@@ -79,6 +82,7 @@ def test_a_partial_clone_says_that_history_is_cut_and_fetches_nothing(project, c
     answer = why(partial)
     assert (answer["origin"], partial.git("count-objects", "-v")) == (None, objects)
     remedy = answer["notices"][0].split("`")[1]
+    assert remedy in partial.stemma("why", "f", "--at", "HEAD~").stderr
     partial.git(*remedy.split()[1:])
     assert ids(why(partial)) == commits
 

@@ -3,9 +3,9 @@
 import difflib
 import hashlib
 import threading
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import Future
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from functools import cached_property, lru_cache
 
 from stemma.core.job import Job
@@ -55,6 +55,7 @@ class History:
         self._fetches = partial_fetches(repository)
         self._is_present = True
         self._lock = threading.Lock()
+        self._reading_many = threading.Lock()
         self._log: Future[Log] | None = None
         self._lineages: dict[Symbol, Lineage | None] = {}
         self._blobs_at = lru_cache(maxsize=8)(lambda commit_id: blobs_at(repository, commit_id))
@@ -94,8 +95,10 @@ class History:
     def lineages(self, symbols: Iterable[Symbol], job: Job) -> dict[Symbol, Lineage]:
         """Of those that are committed. Asking for many at once is much quicker."""
         symbols = list(dict.fromkeys(symbols))
-        if wanted := [symbol for symbol in symbols if symbol not in self._lineages]:
-            self._find_lineages(wanted, job)
+        wanted = [symbol for symbol in symbols if symbol not in self._lineages]
+        with self._turn(job) if len(wanted) >= _SYMBOLS_WORTH_A_PROCESS else nullcontext():
+            if wanted := [symbol for symbol in wanted if symbol not in self._lineages]:
+                self._find_lineages(wanted, job)
         return {symbol: found for symbol in symbols if (found := self._lineages[symbol])}
 
     def has_read(self, symbol: Symbol) -> bool:
@@ -174,6 +177,16 @@ class History:
         """The definitions that a commit made or whose own behaviour it changed, as named then."""
         with self.archive(job) as archive:
             return archive.changed_symbols(commit_id)
+
+    @contextmanager
+    def _turn(self, job: Job) -> Iterator[None]:
+        """Two readings of one file would do the work twice, and leave no process for a hover."""
+        while not self._reading_many.acquire(timeout=0.05):
+            job.checkpoint()
+        try:
+            yield
+        finally:
+            self._reading_many.release()
 
     @cached_property
     def _setting(self) -> Setting:

@@ -22,6 +22,9 @@ NAMES = 0.8
 NAMES_IN_PASSING = 0.6
 COVERS = 0.4
 SAME_COMMIT = 0.3
+LISTS = 0.2
+"""One file among many, as in a layout. That says nothing about what is in the file."""
+_MOST_FILES = 6
 
 
 class Tie(NamedTuple):
@@ -63,7 +66,7 @@ class Links:
         while outer:
             outer = outer.rpartition(".")[0]
             for tie in self.ties_of(Symbol(symbol.path, outer)):
-                if not outer or tie.weight >= AFFECTS:
+                if tie.weight >= (AFFECTS if outer else COVERS):
                     yield Link(tie.record, "path", COVERS)
         for record in self._catalog.records:
             if matches(symbol.path, record.affects):
@@ -96,10 +99,12 @@ class Links:
 
     def _named_by(self, record: Record) -> Iterator[Tie]:
         files = {m: path for m in record.mentions if (path := self._file(m, record))}
+        is_listing = len(set(files.values())) > _MOST_FILES
         names = {part for mention in record.mentions for part in mention.text.split(".")}
         for mention in record.mentions:
             if mention in files:
-                yield Tie(record, Symbol(files[mention]), "path", COVERS, mention.span)
+                weight = LISTS if is_listing else COVERS
+                yield Tie(record, Symbol(files[mention]), "path", weight, mention.span)
             elif symbol := self._symbol(mention, set(files.values()), names):
                 weight = NAMES if mention.stance == "claim" else NAMES_IN_PASSING
                 is_affected = mention.text in record.affects or str(symbol) in record.affects
@@ -118,7 +123,7 @@ class Links:
 
     def _symbol(self, mention: Mention, files: set[str], names: set[str]) -> Symbol | None:
         """The one symbol that is meant, going by the other files and names in the record."""
-        if mention.kind != "name":
+        if mention.kind != "name" or mention.text.startswith("__"):
             return None
         *qualifiers, name = mention.text.removeprefix("self.").split(".")
         found = [

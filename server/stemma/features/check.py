@@ -63,7 +63,8 @@ def accept(snapshot: Snapshot, job: Job, paths: Sequence[str] | None = None) -> 
     if baseline.problem:
         raise baseline.problem
     report = _report(snapshot, _files(snapshot, paths, job), None, RULES, job)
-    others = (entry for entry in baseline.entries if not _is_under(entry.path, paths))
+    # After a notice, what was not found may still be there.
+    others = (e for e in baseline.entries if report.notices or not _is_under(e.path, paths))
     write_baseline(snapshot, [*others, *map(entry_of, report.findings)])
     return report
 

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import msgspec
@@ -18,6 +19,7 @@ from stemma.decisions.references.code import Code, FileNotes, notes_of_batch
 from stemma.decisions.references.past import Past
 from stemma.features.snapshot import Snapshot
 from stemma.syntax.files import FileSet, TooLarge
+from stemma.syntax.source import Source
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +52,10 @@ def read_catalog(snapshot: Snapshot, job: Job) -> Catalog:
             log.warning(str(TooLarge(path, _MAX_RECORD_BYTES)))
             read[path] = state, ()
             continue
+        if place != "elsewhere" and _holds_nul(files, path):
+            log.warning(
+                f"{path} holds a NUL byte, so it is not read as a record. Save it as UTF-8."
+            )
         key = f"{files.read(path).digest} {place} {path}"
         if stored := snapshot.cache.get("records", key):
             read[path] = state, _RECORDS.decode(stored)
@@ -102,6 +108,14 @@ def _read_notes(snapshot: Snapshot, paths: list[str], job: Job) -> dict[str, Fil
         )
         job.report("Reading comments", len(found), len(paths))
     return found
+
+
+def _holds_nul(files: FileSet, path: str) -> bool:
+    if files.read(path).data or path in files.buffers or not files.disk[path][0]:
+        return False
+    with suppress(OSError):
+        return "\0" in Source.decode((files.root / path).read_bytes()).text
+    return False
 
 
 def _state(files: FileSet, path: str) -> Hashable:

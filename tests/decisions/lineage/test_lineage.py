@@ -1,7 +1,10 @@
 import textwrap
+from concurrent.futures import ThreadPoolExecutor
 
 from stemma.core.job import Job
 from stemma.core.workers import Workers
+from stemma.decisions.history import History
+from stemma.decisions.lineage.tracing import trace_batch
 from stemma.features.lineage import lineage_of
 from stemma.store.cache import Cache
 from stemma.syntax.outline import Symbol
@@ -192,7 +195,7 @@ def test_many_lineages_at_once_are_those_found_one_by_one(project, monkeypatch, 
         project.commit(f"Modulo {changed}", f"#- a.py\n{module(changed)}")
     symbols, history = [Symbol("a.py", f"f{n}") for n in range(30)], project.snapshot().history
     together = history.lineages(symbols, Job())
-    alone = type(history)(history.repository, history.head, Cache(tmp_path / "other"), Workers())
+    alone = History(history.repository, history.head, Cache(tmp_path / "other"), Workers())
     assert [len(together[symbol].versions) for symbol in symbols[::10]] == [1, 2, 3]
     assert all(alone.lineage(symbol, Job()) == together[symbol] for symbol in symbols[::5])
 
@@ -252,3 +255,18 @@ def test_a_function_does_not_descend_from_the_one_inside_it(project):
     renamed = f"def make():\n{inner}    return load\ndef loader(): return make()"
     project.commit("Rename", f"#- a.py\n{renamed}")
     assert lineage(project, "a.py::make").origin.symbol.qualname == "loader"
+
+
+def test_two_threads_do_not_read_one_file_twice(project):
+    class Counting(Workers):
+        def submit(self, function, argument):
+            submitted.append(function)
+            return super().submit(function, argument)
+
+    project.commit("Add", "#- a.py\n" + "".join(f"def f{n}(): return {n}\n" for n in range(30)))
+    known, submitted = project.snapshot(), []
+    history = History(known.repository, known.history.head, known.cache, Counting())
+    symbols = [Symbol("a.py", f"f{n}") for n in range(30)]
+    with ThreadPoolExecutor() as threads:
+        first, second = threads.map(lambda _: history.lineages(symbols, Job()), range(2))
+    assert (len(first), first, submitted.count(trace_batch)) == (30, second, 1)

@@ -48,6 +48,8 @@ CLEAN = "ADR-0007", "Round half up", "accepted", "2021-03-04"
         "# ADR-0007: Round half up\n\n**Status:** Accepted\n**Date:** 4 March 2021\n",
         "# Round half up\n\n| Status | Date |\n|---|---|\n| Accepted | March 4, 2021 |\n",
         "# Round half up\n\n| | |\n|---|---|\n| Status | Accepted |\n| Date | 04.03.2021 |\n",
+        "# [Round half up]\n\nStatus: accepted\nDate: 2021-03-04\n",
+        "# [short title of solved problem]\n\nStatus: accepted\nDate: 2021-03-04\n",
         "# Round half up (accepted)\n\nDate: 2021/03/04\n",
         "# Round half up\n\n## Status: Accepted\n\nDate: 20210304\n",
         "# Round half up\n\n```\nStatus: rejected\n```\n\nSTATUS: ACCEPTED\nDATE: 2021-03-04\n",
@@ -97,6 +99,9 @@ def test_a_record_reads_the_same_however_it_was_saved(saved):
         ("Accepted. Partially superseded by ADR-9", "accepted"),
         ("Accepted. Supersedes ADR-2", "accepted"),
         ("Draft", "proposed"),
+        ("valid", "accepted"),
+        ("No longer valid", "deprecated"),
+        ("proposed | accepted | rejected", "unknown"),
         ("Not accepted", "rejected"),
         ("Ask around", "unknown"),
     ],
@@ -110,7 +115,8 @@ def test_status_words(words, status):
     [
         ("docs/adr/template.md", NYGARD),
         ("docs/adr/0000-adr-template.md", NYGARD),
-        ("docs/adr/0008-next.md", "# Next\n\nStatus: proposed | accepted | rejected\n"),
+        ("docs/adr/0008-next.md", "# {short title}\n\nStatus: proposed | accepted | rejected\n"),
+        ("docs/adr/next.md", "# Next\n\nStatus: proposed | accepted | rejected\n"),
         ("docs/adr/README.md", "# Decisions\n\n## [ADR-7](0007-round-half-up.md)\n\nRounding.\n"),
         ("docs/adr/glossary.md", "# Glossary\n\nWords.\n"),
         ("docs/guide/001-install.md", "# Install\n\nRun it.\n"),
@@ -139,6 +145,17 @@ def test_a_date_is_never_guessed(written, date):
 def test_a_date_is_no_number():
     (record,) = read("# Round half up\n\n- Status: accepted\n", "docs/adr/20210304-round.md")
     assert (record.id, record.number, record.date) == ("20210304-round", None, "2021-03-04")
+
+
+def test_a_date_after_the_word_adr_is_no_number():
+    entries = (f"## ADR 2021-03-0{day}: Choice {day}\n\n### Status\n\nAccepted\n" for day in (4, 5))
+    first, _ = read("\n".join(["# Decisions", *entries]), "DECISIONS.md")
+    assert facts(first) == ("Choice 4", "Choice 4", "accepted", "2021-03-04")
+
+
+def test_what_is_said_of_a_feature_is_no_status():
+    (record,) = read("# Round half up\n\nThis feature is deprecated.\n")
+    assert record.status == "unknown"
 
 
 def test_each_entry_of_a_log_is_a_record():

@@ -37,6 +37,10 @@ def changed(project, message, more=""):
         ("Fix type errors that a new checker flags", Reason.REFACTORING),
         ("fix(type): correct the overrides", Reason.REFACTORING),
         ("Add a shop (#4)\n\n* Start\n\n* Apply suggestions from code review", Reason.CODE_CHANGE),
+        ("Fix black", Reason.REFACTORING),
+        ("✨ feat(config): explain a wrong value", Reason.CODE_CHANGE),
+        ("chore: fix what the new hooks flag", Reason.REFACTORING),
+        ("Merge commit from fork\n\n* Limit the size of an answer", Reason.SECURITY_REVIEW),
         ("Fix type coercion of flags", Reason.BUG_DISCOVERY),
         ("Fix a crash\n\nReason: team input", Reason.TEAM_INPUT),
     ],
@@ -52,6 +56,30 @@ def test_bookkeeping_is_not_prose():
     )
     assert message.summary == "Accept paths"
     assert message.paragraphs == ("Callers have them anyway.", "One item")
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Merge commit from fork\n\n* Accept paths\n\n* Add a test",
+        "[project @ a@example.invalid-2006]\nAccept paths",
+        "[svn r12] Accept paths",
+    ],
+)
+def test_what_a_tool_wrote_is_no_summary(message):
+    assert read_message(message).summary == "Accept paths"
+
+
+@pytest.mark.parametrize(
+    "aside",
+    [
+        "Also tidied the imports of several other modules.",
+        "Add tests and comments for how a variable goes missing.",
+        "Merge pull request #63 from someone/branch with spaces",
+    ],
+)
+def test_an_aside_is_no_rationale(project, aside):
+    assert changed(project, f"Return 2\n\n{aside}").story.rationale is None
 
 
 def test_the_body_is_quoted_where_it_says_why(project):

@@ -204,3 +204,17 @@ def test_a_renamed_record_is_one_broken_citation(project):
     assert "Move the records" in finding.message
     project.stemma("check", "--fix")
     assert project.read("pay.py") == "# See docs/decisions/0002-use-decimals.md\n"
+
+
+def test_a_module_named_from_inside_its_package(project):
+    deep = "#- shop/tax/__init__.py\n#- shop/tax/eu/__init__.py\n#- shop/tax/eu/flat.py\nRATE = 1"
+    record(project, "See `tax.eu.flat` and `eu.flat`.").write(deep).commit("Start", CODE)
+    project.git("mv", "shop/tax/eu/flat.py", "shop/tax/eu/single.py")
+    assert subjects(project) == ["tax.eu.flat"]
+
+
+def test_the_old_half_of_an_example_is_no_claim(project):
+    record(project, "```python\n# Before\nflat_rate(c)\n\n# new\nround_total(t)\n```")
+    project.commit("Start", CODE)
+    project.commit("Drop", "#- shop/legacy_tax.py\n#- shop/cart.py\n")
+    assert subjects(project) == ["round_total"]

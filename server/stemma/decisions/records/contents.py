@@ -21,6 +21,9 @@ _REPLACING = re.compile(
     re.IGNORECASE,
 )
 _CHOSEN = re.compile(r"(?i)\b(?:chosen|proposed|selected) option\W+(.+?)(?:\W+because\b|$)")
+_OLD_OR_NEW = re.compile(
+    r"(?i)#\s*(?:(?P<old>old|before|previously)|new|after|now)\b *(?:[:(\r\n])"
+)
 _END_OF_CLAUSE = re.compile(r"[.;]\s|\n\s*\n|\n[\s>*+-]*\w[\w -]*[*_]*:|\(see|\bwhich\b")
 
 
@@ -29,9 +32,7 @@ def mentions_of(source: Source, blocks: Sequence[Block]) -> tuple[Mention, ...]:
     found = [
         mention
         for block, stance in _stances(blocks)
-        for mention in mentions_in(
-            Passage.of_lines(source, block.line, block.end_line), stance, block.kind != "code"
-        )
+        for mention in _mentions_in_block(source, block, stance)
     ]
     removed = {_last_part(mention) for mention in found if mention.stance == "removal"}
     return tuple(
@@ -55,6 +56,15 @@ def citations_of(
             passage = Passage.of_lines(source, field.line, field.end_line)
             found |= dict.fromkeys(citations_in(passage), kind)
     return tuple((kind, citation) for citation, kind in found.items())
+
+
+def _mentions_in_block(source: Source, block: Block, stance: Stance) -> Iterator[Mention]:
+    """In an example, a comment may say that what follows is how things were."""
+    passage = Passage.of_lines(source, block.line, block.end_line)
+    marks = list(_OLD_OR_NEW.finditer(passage.text)) if block.kind == "code" else []
+    for mention in mentions_in(passage, stance, block.kind != "code"):
+        above = [mark for mark in marks if mark.end() <= passage.indices(mention.span)[0]]
+        yield mention._replace(stance="background") if above and above[-1]["old"] else mention
 
 
 def _replacements(passage: Passage) -> Iterator[tuple[Citation, RelationKind]]:

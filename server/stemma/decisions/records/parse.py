@@ -21,7 +21,7 @@ from stemma.decisions.records.values import (
 from stemma.decisions.references.passage import Passage
 from stemma.syntax.source import Source, Span
 
-_DATED = re.compile(r"(?:19|20)\d\d-?[01]\d-?[0-3]\d(?!\d)")
+_DATED = re.compile(r"(?:(?i:adr)[-_ ]?)?(?:19|20)\d\d-?[01]\d-?[0-3]\d(?!\d)")
 _LABEL = re.compile(
     r"\[?(?:(?P<prefix>(?i:adr|decision)|[A-Z]{1,8})[-_ \u2011]?\#?|(?P<lower>[a-z]{1,4})[-_])?"
     r"(?P<digits>\d{1,6})(?![^\W_]|\.\d)\]?"
@@ -38,9 +38,13 @@ _TEMPLATE = re.compile(
     re.IGNORECASE,
 )
 _FIRST_SECTION = re.compile(r"context(?: and problem statement)?", re.IGNORECASE)
-_PLACEHOLDER = re.compile(r"[\[{<][^\]}>]*[\]}>]+|.*\b(?:N{3,4}|X{3,4}|YYYY)\b.*")
+_PLACEHOLDER = re.compile(
+    r"(?i:[\[{<].*(?:title|name|decision|problem).*[\]}>])|\{.*\}|.*\b(?:N{3,4}|X{3,4}|YYYY)\b.*"
+)
 _BANNER = re.compile(
-    r"[\W_]*(?:(?:note|warning|update)\W+)*(?:this \w+ (?:is|was|has been) )?", re.I
+    r"[\W_]*(?:(?:note|warning|update)\W+)*"
+    r"(?:this (?:adr|decision|document|proposal|record) (?:is|was|has been) )?",
+    re.I,
 )
 _STATUS_AFTER_TITLE = re.compile(r"(?:\s[·|—–-]\s+|\s[(\[])(?P<words>[^·|—–(\[]+?)[\W_]*$")
 
@@ -127,12 +131,15 @@ def _record(
     fields = fields_of(blocks)
     front = fields["title"].value if "title" in fields and not is_entry else ""
     written = plain(heading.text if heading and (heading.level == 1 or not front) else front)
-    title, status_in_title = _title(written or _stem(path).replace("-", " "))
+    status_in_title: Status
+    title, status_in_title = _title(written) if written else (_title_of_file(path), "unknown")
     status, status_span = _status(source, blocks, fields, status_in_title)
-    if _PLACEHOLDER.fullmatch(title) or (
-        "status" in fields and offers_choices(fields["status"].value)
-    ):
-        return None
+    is_untitled = _PLACEHOLDER.fullmatch(title)
+    if is_untitled or ("status" in fields and offers_choices(fields["status"].value)):
+        # An author may leave a part of the template as it was, but gives the file a number.
+        if is_entry or not (label and label.number) or (is_untitled and status == "unknown"):
+            return None
+        title = _title_of_file(path) if is_untitled else title
     label = label or _Label(title)
     values = {name: field.value for name, field in fields.items()}
     dates = (values.get("date"), values.get("status"), written if is_entry else label.id)
@@ -159,12 +166,19 @@ def _record(
     )
 
 
+def _title_of_file(path: str) -> str:
+    words = _title(_stem(path))[0].replace("-", " ").replace("_", " ").strip()
+    return words[:1].upper() + words[1:]
+
+
 def _title(written: str) -> tuple[str, Status]:
     """A heading without its number, its date and the status at its end."""
     title = written
     for leading in (_BEFORE_TITLE, _DATED, _LABEL, _BEFORE_TITLE):
         if found := leading.match(title):
             title = title[found.end() :]
+    if re.fullmatch(r"\[[^][]*\]", title) and not _PLACEHOLDER.fullmatch(title):
+        title = title[1:-1]  # Typed between the brackets of a template.
     tail = _STATUS_AFTER_TITLE.search(title)
     if tail and (word := STATUS_WORD.match(tail["words"])):
         rest = tail["words"][word.end() :]

@@ -10,14 +10,17 @@ _STATUS_WORDS: dict[Status, str] = {
     "superseded": r"superse+ded|superceded|replaced|obsoleted by|reemplazad\w|substitu[ií]d\w"
     r"|remplac[ée]e?|ersetzt",
     "deprecated": r"deprecated|obsoleted?|retired|outdated|archived|inactive|reverted|reversed"
-    r"|revoked|obsolet[oa]|veraltet|已废弃",
+    r"|revoked|no longer (?:valid|active|current|relevant|applie\w+|applicable)"
+    r"|obsolet[oa]|veraltet|已废弃",
     "rejected": r"rejected|declined|abandoned|withdrawn|cancell?ed|dropped|won.?t (?:do|fix)"
     r"|not (?:accepted|approved|adopted)|rechazad\w|rejeitad\w|rejet[ée]e?|abgelehnt",
     "proposed": r"proposed|proposal|draft(?:ed)?|pending|in.progress|(?:in|under) (?:review"
     r"|discussion|consideration)|provisional|open|wip|rfc|planned|deferred|postponed|on hold"
-    r"|not yet \w+|propuest\w|propost\w|propos[ée]e?|vorgeschlagen|entwurf",
+    r"|not yet (?:accepted|approved|adopted|decided|implemented)|suggested"
+    r"|propuest\w|propost\w|propos[ée]e?|vorgeschlagen|entwurf",
     "accepted": r"accepted|approved|adopted|(?<!not )implemented|decided|active|agreed|done"
     r"|final(?:i[sz]ed)?|completed?|ratified|amended|confirmed|locked|shipped|in effect|current"
+    r"|valid|in force|effective|applied|established"
     r"|aceptad\w|aceit[oa]|accept[ée]e?|accettat\w|akzeptiert|angenommen|принято?|已接受|承認済?み?",
 }
 STATUS_WORD = re.compile(
@@ -54,6 +57,8 @@ _DATES = [
 
 def status_in(value: str) -> Status:
     """The first status named, unless what follows says that the record has since ended."""
+    if offers_choices(value):
+        return "unknown"
     text = plain_lines(_STRUCK_OUT.sub("", _BADGE.sub(r") \1 (", value)))
     words = [word for word in STATUS_WORD.finditer(text) if not _is_partial(text, word.start())]
     if not words:

@@ -81,7 +81,7 @@ class Departures:
         return max(self._deleted(formers, job), key=_recency, default=None)
 
     def _module(self, parts: list[str], job: Job) -> Gone | None:
-        """A dotted name that starts at a top-level package of ours."""
+        """A dotted name that starts at our top-level package, or is too long to be by chance."""
         if len(parts) < 2 or self._code.modules(".".join(parts)):
             return None
         if any(self._may_export(p, parts[-1]) for p in self._code.modules(".".join(parts[:-1]))):
@@ -91,7 +91,7 @@ class Departures:
             path
             for file in (f"{ending}.py", f"{ending}/__init__.py")
             for path in ever.ending(file)
-            if f"{path.removesuffix(file)}__init__.py" not in ever.paths
+            if (len(parts) > 2 or f"{path.removesuffix(file)}__init__.py" not in ever.paths)
             and not is_aside(path, self._files)
         ]
         return max(self._deleted(formers, job), key=_recency, default=None)

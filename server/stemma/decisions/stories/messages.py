@@ -21,11 +21,13 @@ _ONLY_LINKS = re.compile(
 )
 _BOOKKEEPING = re.compile(
     r"\(cherry[ -]picked from|This reverts commit [0-9a-f]+[.,]?\s*(reversing)?$|changes made to "
-    r"|See merge request|# |Merge (remote-tracking )?branch|for more information, see",
+    r"|See merge request|# |Merge (remote-tracking )?branch|Merge pull request #"
+    r"|for more information, see",
     re.IGNORECASE,
 )
 _END_OF_PROSE = re.compile(r"^(?:--HG--|-{3,}|(?:# )?Conflicts:)\s*$", re.MULTILINE)
-_LEADING_NOISE = re.compile(r"^\s*(?:\[svn r\d+\]\s*)?(?:[-*]\s+|feat!?:\s+)?")
+_LEADING_NOISE = re.compile(r"^\s*(?:[-*]\s+|feat!?:\s+)?")
+_BY_A_TOOL = re.compile(r"\s*(?:\[(?:svn r\d+|project @ [^]\n]*)\]|Merge commit from fork\b)\s*")
 _ITEM = "*"
 _NARROWEST_WRAP = 64
 _BULLET = re.compile(r"\s{0,3}[-*+]\s+")
@@ -57,6 +59,8 @@ class Message(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def read_message(text: str) -> Message:
+    tool = _BY_A_TOOL.match(text)
+    text = (tool and text[tool.end() :]) or text
     subject, *lines = _END_OF_PROSE.split(text)[0].splitlines() or [""]
     # A first sentence that is wrapped goes on in the next line.
     while lines and _continues(subject, lines[0]):
@@ -78,7 +82,7 @@ def read_message(text: str) -> Message:
         paragraphs=tuple(paragraph for key, paragraph in joined if key in (None, _ITEM)),
         items=frozenset(paragraph for key, paragraph in joined if key == _ITEM),
         trailers={key: value for key, value in joined if key and key != _ITEM},
-        is_squash=bool(re.search(r"\(#\d+\)\s*$", subject)),
+        is_squash=bool(re.search(r"^\* |\(#\d+\)\s*$", subject)),
     )
 
 

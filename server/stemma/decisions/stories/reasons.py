@@ -12,6 +12,7 @@ _CUES = {
     Reason.SECURITY_REVIEW: (
         r"cve-\d|ghsa-|security(?! context)|vulnerab|xss|csrf attack|redos|insecure|timing attack"
         r"|(?:sql|shell|header|command|code) injection|(?:path|directory) traversal"
+        r"|^merge commit from fork"  # What GitHub calls the fix of an advisory.
     ),
     Reason.LEARNING: (
         r"^revert|^back(?:ed)? ?out|turn(?:s|ed) out|(?:we|i) (?:learn|reali[sz]ed)"
@@ -28,8 +29,8 @@ _CUES = {
     ),
     Reason.BUG_DISCOVERY: (
         r"(?:hot|bug)?fix(?:e[sd]|ing)?\b(?!\W*(?:\w+ ){0,2}?(?:typo|typing|lint"
-        r"|type (?:hint|ann|check|errors)|types?\)|pyright"
-        r"|mypy|flake|pep ?8|style|doc|test|comment|format|spelling|merge|import|coverage|ci\b))"
+        r"|type (?:hint|ann|check|errors)|types?\)|pyright|mypy|black\b|ruff|flake|pep ?8"
+        r"|style|doc(?!k)|test|comment|format|spelling|merge|imports?\b|coverage|ci\b))"
         r"|bugs?\b|regression|crash|incorrect|wrong|broken|race condition|deadlock|leak"
     ),
     Reason.ARCHITECTURE_CHANGE: (
@@ -47,7 +48,7 @@ _CUES = {
     Reason.REFACTORING: (
         r"refactor|clean(?:ed|s|ing)?[ -]?up|simplif|renam|extract|inline|dedup|tidy|reorgani[sz]"
         r"|^move[sd]?\b|unused|dead code|pyupgrade|lint|flake8|ruff|mypy|typing|type (?:hint|ann)"
-        r"|type (?:check|errors)|types?\)|pyright"
+        r"|type (?:check|errors)|types?\)|pyright|fix\w* black"
         r"|^bump|pep ?8|style\b|reformat|moderni[sz]|f-?strings?|typos?\b|mis+pel|spelling|grammar"
     ),
     Reason.DESIGN_DECISION: (
@@ -64,6 +65,8 @@ _TOLD_BY_BODY = (
     Reason.DESIGN_DECISION,
 )
 _CLOSES_TICKET = re.compile(r"(?<=.)\bfix(?:e[sd])?:? (?:issue )?#\d+", re.IGNORECASE)
+_TYPED = re.compile(r"\W*(feat|chore|build|ci|docs|style|refactor|test)(?:\(.*?\))?!?:", re.I)
+"""The types of Conventional Commits that say that this is no bug fix."""
 _FEATURE = re.compile(r"\bfeat|^add(?:ed)?$|enhancement|improvement", re.IGNORECASE)
 
 
@@ -79,12 +82,15 @@ def reason_of(commit: Commit, entry: str, section: str) -> Reason:
         return Reason.REFACTORING
     if "suggested-by" in message.trailers:
         return Reason.TEAM_INPUT
+    kind = typed[1].lower() if (typed := _TYPED.match(commit.subject)) else ""
     # A feature request is closed with "fixes" too.
     headlines = _CLOSES_TICKET.sub("", commit.subject), section, entry
     for reason, pattern in _PATTERNS.items():
-        is_feature = reason is Reason.BUG_DISCOVERY and _FEATURE.search(section)
-        if not is_feature and any(map(pattern.search, headlines)):
+        is_ruled_out = reason is Reason.BUG_DISCOVERY and (kind or _FEATURE.search(section))
+        if not is_ruled_out and any(map(pattern.search, headlines)):
             return reason
+    if kind and kind != "feat":
+        return Reason.REFACTORING
     body = " ".join(p for p in message.paragraphs if not (message.is_squash and p in message.items))
     return next((r for r in _TOLD_BY_BODY if _PATTERNS[r].search(body)), Reason.CODE_CHANGE)
 

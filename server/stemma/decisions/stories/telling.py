@@ -28,6 +28,7 @@ _EXPLAINS = re.compile(
     r"|no longer|instead|allows?|needed|the (problem|reason)|due to|breaks?|broke|fail)",
     re.IGNORECASE,
 )
+_ASIDE = re.compile(r"also\b|(?:add|updat)\w* (?:\w+ ){0,2}(?:test|doc|comment|changelog)", re.I)
 _FILLER = frozenset(
     re.findall(
         r"\w+",
@@ -166,6 +167,7 @@ def _passage(paragraphs: Sequence[str], summary: str, name: str, topic: Words) -
     """The paragraph that best says why, among those that say more than the summary."""
     known = _words(summary)
     telling = [p for p in paragraphs if len(_words(p) - known) >= 3 and _is_prose(p)]
+    telling = [p for p in telling if not _ASIDE.match(p) or _names(p, name) or _EXPLAINS.search(p)]
 
     def merit(paragraph: str) -> int:
         # Further down, a long message explains its details.

@@ -6,6 +6,7 @@ from stemma.core.job import Job
 from stemma.core.text import counted
 from stemma.decisions.records.model import Record
 from stemma.decisions.versions import Lineage, Reason, Version
+from stemma.features.contexts import is_function
 from stemma.features.decisions import phrases
 from stemma.features.decisions.model import NOTABLE, Decision
 from stemma.features.decisions.neighbours import SURE_CALL, Neighbours
@@ -33,7 +34,10 @@ def glance_text(
     title = dotted(
         style.strong(f"Why {style.code(phrases.short_name(why.symbol))}"),
         None if why.confidence is None else f"confidence {why.confidence:.2f}",
-        counted(callers, "caller") if callers else None,
+        # A class is used in many other ways than by calling it.
+        counted(callers, "caller")
+        if callers and is_function(why.snapshot.files, why.symbol)
+        else None,
     )
     records = [style.item(phrases.record_line(style, link.record)) for link in why.links[:_RECORDS]]
     shown, quoted = _chosen(why.lineage, _LINES - len(records))

@@ -11,6 +11,7 @@ from stemma.decisions.history import History
 from stemma.decisions.records.find import place_of
 from stemma.features.lineage import lineage_of
 from stemma.features.snapshot import Snapshot
+from stemma.git.run import MissingObject
 from stemma.graph.model import CallGraph
 from stemma.syntax.files import FileSet
 from stemma.syntax.outline import Symbol
@@ -27,15 +28,16 @@ def snapshot_at(snapshot: Snapshot, when: str, job: Job) -> Snapshot:
         for path in history.paths_at(history.head)
         if not path.startswith("../") and not matches(path, settings.exclude)
     ]
-    wanted = (
+    wanted = [
         path
         for path in paths
         if path.endswith(_READ_BY_FEATURES)
         or path.startswith(".stemma/")
         or place_of(path, settings.records)
-    )
-    sources = dict.fromkeys(paths, Source("")) | history.sources_at(history.head, wanted)
-    files = FileSet(snapshot.root, {}, sources)
+    ]
+    if len(sources := history.sources_at(history.head, wanted)) < len(wanted):
+        raise MissingObject
+    files = FileSet(snapshot.root, {}, dict.fromkeys(paths, Source("")) | sources)
 
     @cache
     def start_graph() -> Future[CallGraph]:
