@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from stemma.graph.facts import model
 from stemma.graph.facts.model import LITERAL, NOTHING, Ref
-from stemma.graph.facts.reader import Reader, parts_of, token
+from stemma.graph.facts.reader import IDENTIFIER, Reader, kind_id, parts_of, token
 from stemma.graph.facts.strings import attribute_pattern, read_quoted_type
 
 BINARY = {
@@ -20,7 +20,11 @@ _COMPARISONS = {
 _ADDS_ONE = frozenset({"append", "appendleft", "add", "insert", "put"})
 _ADDS_MANY = frozenset({"extend", "update"})
 _SPECIAL = _ADDS_ONE | _ADDS_MANY | {"setdefault", "format", "super", "getattr", "hasattr"}
-_EXTRAS = frozenset({"comment", "line_continuation", "ERROR"})
+_ATTRIBUTE, _STRING, _ARGUMENT_LIST = map(kind_id, ["attribute", "string", "argument_list"])
+_KEYWORD, _SPLAT, _DOUBLE_SPLAT = map(
+    kind_id, ["keyword_argument", "list_splat", "dictionary_splat"]
+)
+_EXTRAS = frozenset(map(kind_id, ["comment", "line_continuation", "ERROR"]))
 _MOST_TUPLE_ITEMS = 8
 _SMALL_NUMBER = re.compile(r"-?\d")
 
@@ -46,16 +50,16 @@ class Expressions(Reader):
     def on_call(self, node: Node) -> Ref:
         children = node.children
         function, given = children[0], children[-1]
-        kind = function.type
-        if kind == "attribute":
+        kind = function.kind_id
+        if kind == _ATTRIBUTE:
             callee, name = self._member(function)
-        elif kind == "identifier":
+        elif kind == IDENTIFIER:
             callee = self.name(name := self.text(function))
         else:
             callee, name = self.read(function), ""
         arguments, keywords = self._arguments(given)
         if name in _SPECIAL:
-            if kind == "identifier":
+            if kind == IDENTIFIER:
                 value = self._built_in(name, given, arguments)
             else:
                 value = self._method(function.children[0], name, arguments)
@@ -253,20 +257,20 @@ class Expressions(Reader):
     def _arguments(self, given: Node) -> tuple[tuple[Ref, ...], tuple[tuple[str, Ref], ...]]:
         arguments: list[Ref] = []
         keywords: list[tuple[str, Ref]] = []
-        for part in given.named_children if given.type == "argument_list" else [given]:
-            kind = part.type
-            if kind == "keyword_argument":
+        for part in given.named_children if given.kind_id == _ARGUMENT_LIST else [given]:
+            kind = part.kind_id
+            if kind == _KEYWORD:
                 children = part.children
                 keywords.append((self.text(children[0]), self.read(children[-1])))
-            elif kind == "dictionary_splat":
+            elif kind == _DOUBLE_SPLAT:
                 keywords.append(("**", self.read_children(part)))
             elif kind in _EXTRAS:
                 continue
-            elif keywords or kind == "list_splat":
+            elif keywords or kind == _SPLAT:
                 keywords.append(("*", self.read(part)))
-            elif kind == "identifier":
+            elif kind == IDENTIFIER:
                 arguments.append(self.name(self.text(part)))
-            elif kind == "string":
+            elif kind == _STRING:
                 arguments.append(self.on_string(part))
             else:
                 arguments.append(self.read(part))

@@ -9,22 +9,34 @@ from tree_sitter import Node
 from stemma.graph.facts import model
 from stemma.graph.facts.model import LITERAL, NOTHING, Ref
 from stemma.graph.facts.scope import NodeTable, Scope
+from stemma.syntax.parse import PYTHON
 
 _MOST_DEPTH = 60
-_CONSTANTS = {
-    **dict.fromkeys(["integer", "float", "true", "false"], LITERAL),
-    **dict.fromkeys(["none", "ellipsis", "comment", "pass_statement"], NOTHING),
-}
 _SEQUENCES = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list")
+
+
+def kind_id(kind: str) -> int:
+    """A node's `type` makes and hashes a new string each time. Its `kind_id` does not."""
+    number = PYTHON.id_for_node_kind(kind, True)
+    assert number is not None, kind
+    return number
+
+
+IDENTIFIER = kind_id("identifier")
+_CONSTANTS = {
+    **dict.fromkeys(map(kind_id, ["integer", "float", "true", "false"]), LITERAL),
+    **dict.fromkeys(map(kind_id, ["none", "ellipsis", "comment", "pass_statement"]), NOTHING),
+}
 
 
 class Reader:
     """A method `on_<type>` reads the nodes of that type. Others just have their children read."""
 
-    _handlers: ClassVar[dict[str, Callable[[Any, Node], Ref | None]]]
+    _by_kind: ClassVar[dict[int, Callable[[Any, Node], Ref | None]]]
 
     def __init_subclass__(cls) -> None:
-        cls._handlers = {name[3:]: getattr(cls, name) for name in dir(cls) if name[:3] == "on_"}
+        names = (name for name in dir(cls) if name.startswith("on_"))
+        cls._by_kind = {kind_id(name[3:]): getattr(cls, name) for name in names}
 
     def __init__(self, data: bytes) -> None:
         self.table = NodeTable()
@@ -35,6 +47,7 @@ class Reader:
         self.in_annotation = False
         self._text = data.decode("latin-1")  # A character for each byte, so offsets fit.
         self._globals: dict[str, Ref] = {}
+        self._handlers = self._by_kind
         self._depth = 0
         self._too_deep: deque[tuple[Scope, Node]] = deque()
 
@@ -49,7 +62,7 @@ class Reader:
     def read(self, node: Node | None) -> Ref:
         if node is None:
             return NOTHING
-        if (kind := node.type) == "identifier":
+        if (kind := node.kind_id) == IDENTIFIER:
             return self.name(self.text(node))
         if kind in _CONSTANTS:
             return _CONSTANTS[kind]
@@ -87,7 +100,8 @@ class Reader:
     def site_at_end(self, ref: Ref, node: Node, name: str) -> Ref:
         """As `site`, at the name in which the node ends."""
         if ref and not self.in_annotation:
-            line, end = node.end_point
+            point = node.end_point
+            line, end = point[0], point[1]
             self.scope.sites += (ref, line, end - len(name.encode()), line, end)
         return ref
 
@@ -111,7 +125,7 @@ class Reader:
             self.global_stores.setdefault(name, []).append(value)
 
     def assign(self, target: Node | None, value: Ref) -> None:
-        if target is not None and target.type == "identifier":
+        if target is not None and target.kind_id == IDENTIFIER:
             self.bind(self.text(target), value)
             return
         pending = [] if target is None else [(target, value)]

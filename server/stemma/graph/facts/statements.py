@@ -5,16 +5,17 @@ from tree_sitter import Node
 from stemma.graph.facts import model
 from stemma.graph.facts.expressions import BINARY, Expressions
 from stemma.graph.facts.model import NOTHING, Ref
-from stemma.graph.facts.reader import parts_of, token
+from stemma.graph.facts.reader import kind_id, parts_of, token
 from stemma.graph.facts.scope import Changes
 
+_EXPRESSION_STATEMENT = kind_id("expression_statement")
 _LEAVES_THE_FUNCTION = ("return_statement", "raise_statement")
 
 
 class Statements(Expressions):
     def on_block(self, node: Node) -> None:
         for statement in node.named_children:
-            if statement.type == "expression_statement":
+            if statement.kind_id == _EXPRESSION_STATEMENT:
                 for expression in statement.named_children:
                     self.read(expression)
             else:
@@ -191,6 +192,4 @@ class Statements(Expressions):
 
 
 def _leaves(block: Node | None) -> bool:
-    count = block.named_child_count if block is not None else 0
-    last = block.named_child(count - 1) if block is not None and count else None
-    return last is not None and last.type in _LEAVES_THE_FUNCTION
+    return any(last.type in _LEAVES_THE_FUNCTION for last in parts_of(block)[-1:])
