@@ -22,7 +22,7 @@ def pick(one, other):
         ("        return thing\n", "        return thing  # Early.\n        # Done.\n"),
         ("one.part", "(one  # Of a.b\n        .part)"),
         ("one.part", "one . \\\n        part"),
-        ("(one, key=other)", "(  # First.\n one,  # Second.\n key = # Third.\n other, )"),
+        ("(one, key=other)", "(  # First.\n one,  # Second.\n key = # Third.\n        other, )"),
         ("thing = one", "thing = \\\n        one"),
     ],
 )
