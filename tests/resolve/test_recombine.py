@@ -18,6 +18,8 @@ def orders(*texts):
     ("base", "ours", "theirs", "expected"),
     [
         ("a", "a + b", "a - c", ["a + b - c", "a - c + b"]),
+        ("a", "a + FEE", "a + TIP", ["a + FEE + TIP"]),
+        ("a", "a * RATE", "a * days", ["a * RATE * days"]),
         ("n > 100", "n >= 100", "n > 50", ["n >= 50"]),
         ("f(x)", "max(f(x), 1)", "f(x, y)", ["max(f(x, y), 1)"]),
         ("a * b", "a * b + c", "a * b * d", ["(a * b + c) * d", "a * b * d + c"]),
@@ -44,6 +46,8 @@ def test_edits_of_one_expression_are_applied_in_each_order(base, ours, theirs, e
         ("x * 19", "x * 20", "x * 16"),
         ("x", "x * 0.9", "x * 0.8"),
         ("x", "x + 5", "x - 3"),
+        ("x", "x * VAT", "x * rates.TAX"),
+        ("x", "x / KB", "x // 1000"),
         ("x", "round(x, 1)", "round(x, 2)"),
         ("ok", "ok and n < 10", "ok and n < 50"),
         ("x * 2", "x + 2", "x * 3"),
@@ -56,6 +60,10 @@ def test_edits_of_one_expression_are_applied_in_each_order(base, ours, theirs, e
 )
 def test_two_answers_to_one_question_are_not_combined(base, ours, theirs):
     assert orders(*(f"y = {text}\n" for text in (base, ours, theirs))) == []
+
+
+def test_two_new_definitions_of_one_name_are_not_both_kept():
+    assert orders("y = 1\n", "y = 1\ndef f(a): g()\n", "y = 1\ndef f(a=None): g()\n") == []
 
 
 def test_cases_that_differ_in_a_number_are_both_kept():

@@ -122,6 +122,12 @@ MOVE_MODULE = {"#- shop/tax.py": "#- shop/rules/__init__.py\n#- shop/rules/tax.p
             "changed-signature",
             "from .tax import vat; vat(1, rate=2)",
         ),
+        (
+            {"def due(self, discount)": "@property\n    def due(self)"},
+            "def f(order): order.due(1)",
+            "changed-signature",
+            None,
+        ),
         ({"def vat": "async def vat"}, "from .tax import vat; vat(1)", "changed-signature", None),
         (
             {"self, total": "self, id, total"},
@@ -182,6 +188,19 @@ def test_a_renamed_local_and_a_renamed_hook_are_followed():
     assert "def owed(self" in texts["shop/use.py"]
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "use", "repair"),
+    [("", "@property\n ", "b.area()", "b.area"), ("@property\n ", "", "b.area", "b.area()")],
+)
+def test_a_use_follows_a_method_that_became_a_property_or_back(before, after, use, repair):
+    base = f"#- a.py\nclass Box:\n {before}def area(self): return 1\n#- b.py\n# use\n"
+    ours = {f"{before}def area": f"{after}def area"}
+    found, texts = meet(base, ours, {"# use": f"def f(b): return {use}"})
+    assert found == ["b.py:1 merge-changed-signature"]
+    assert texts == {"b.py": f"def f(b): return {repair}\n"}
+    assert meet(base, ours, {"# use": f"import other; other.{use[2:]}"}) == ([], {})
+
+
 def test_a_new_subclass_lacks_a_new_abstract_method():
     ours = {"# model": "@abstractmethod\n    def ship(self): ..."}
     theirs = {"# use": "from .model import Order\nclass Gift(Order): ..."}
@@ -199,6 +218,16 @@ def test_a_new_subclass_lacks_a_new_abstract_method():
         ("d = {A\n0: 0,\nB}", "'k': 1,", '"k": 2,', "key", False),
         ("d = {A\n0: 0,\nB}", "'k': 1,", "'k': 1,", "key", True),
         ("class E(Enum):A\n X = 1\nB", "\n Y = 2", " Z = 2", "value", False),
+        ("A\nx = 1\nB", "d['k'] = 1", "d['k'] = 2", "key", False),
+        ("A\nx = 1\nB", "d['k'] = 1", "d['m'] = 1", None, False),
+        ("A\nx = 1\nB", "def f(n): f'{n:.1f}'", "def f(n): f'{n:.2f}'", "definition", False),
+        ("STEPS = [A\n'a',\nB]", "'k',", "'k',", "value", True),
+        ("STEPS = [A\n'a',\nB]", "0,", "0,", None, False),
+        ("def f(n):A\n g()\nB", " if n == 7: return 1", " if n == 7: return 2", "key", False),
+        ("def f(n):A\n g()\nB", " if n == 7: h(1)", " if n == 7: return 2", None, False),
+        ("def f(n):A\n n //= 2\nB", " if n == 7: return 1", " if n == 7: return 2", None, False),
+        ("if n == 0: 0A\nelif m: 0\nB", "elif n == 7: 1", "elif n == 7: 2", "key", False),
+        ("match n:A\n case 0: 0\nB", " case 7: 1", " case 7: 2", "key", False),
     ],
 )
 def test_both_sides_add_the_same_name(around, ours, theirs, rule, is_repaired):

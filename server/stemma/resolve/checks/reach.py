@@ -15,7 +15,7 @@ from stemma.resolve.static.names import Names
 from stemma.resolve.static.references import references
 from stemma.resolve.static.scopes import Binding, Scope, tokens_of
 from stemma.syntax.outline import Symbol
-from stemma.syntax.parse import span_of, text_of
+from stemma.syntax.parse import span_of
 from stemma.syntax.source import Span
 
 _LEAST_CONFIDENCE = 0.4
@@ -138,5 +138,6 @@ def _said(binding: Binding) -> object:
         return binding.imported[:2]
     if binding.body and binding.kind == "class":
         bases = binding.body.node.child_by_field_name("superclasses")
-        return binding.decorators, bases and "".join(text_of(bases).split())
+        decorators = [node for node in binding.statement.children if node.type == "decorator"]
+        return [tokens_of(node) for node in (*decorators, bases) if node]
     return tokens_of(binding.statement, only_behaviour=True)

@@ -8,6 +8,7 @@ from stemma.resolve.recombine.rivals import (
     are_rival_additions,
     are_rival_wordings,
     changes_operator_and_number,
+    define_one_name,
 )
 
 _FAMILIES = (
@@ -140,6 +141,8 @@ def _both_added(parent: str, ones: Sequence[Child], others: Sequence[Child]) -> 
     if parent in ("block", "module"):
         others = [child for child in others if child.part.tokens not in _said(ones)]
     added = [child.part for child in ones], [child.part for child in others]
+    if define_one_name(*added):
+        raise Clash
     if parent not in (*_COLLECTIONS, "string") and are_rival_additions(*added):
         raise Clash
     if parent in _COMMA_LISTS and "," not in (ones[-1].part.text, others[0].part.text):

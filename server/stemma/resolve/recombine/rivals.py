@@ -7,11 +7,14 @@ from stemma.resolve.recombine.parts import Part
 
 _NUMBERS = ("integer", "float")
 _ARITHMETIC = re.compile(r"[-+*/%()]*")
+_SCALING = re.compile(r"(\*|//?)([a-z_]+\.)*[A-Z\d][A-Z\d_.]*|[A-Z\d][A-Z\d_.]*\*")
 _KINDRED_OPERATORS = ({"<", "<="}, {">", ">="}, {"/", "//"}, {"==", "!="})
 
 
 def are_rival_additions(one: Sequence[Part], other: Sequence[Part]) -> bool:
     """Whether both add the same thing with other numbers, as `* 0.9` and `* 0.8` do."""
+    if _is_scaling(one) and _is_scaling(other):
+        return True
     (shape, numbers), (other_shape, other_numbers) = _shape(one), _shape(other)
     if not (numbers and other_numbers):
         return False
@@ -40,6 +43,11 @@ def changes_operator_and_number(base: Part, one: Part, other: Part) -> bool:
     )
 
 
+def _is_scaling(parts: Sequence[Part]) -> bool:
+    """By a constant. Two rates or units for one value are rivals, whatever their names."""
+    return bool(_SCALING.fullmatch("".join(token for part in parts for token in part.tokens)))
+
+
 def _rewords(base: Part, side: Part) -> bool:
     remaining = iter(part.text for part in side.parts)
     return not all(part.text in remaining for part in base.parts if part.type == "word")
@@ -55,3 +63,14 @@ def _shape(parts: Sequence[Part]) -> tuple[str, list[str]]:
         elif leaf.type not in ("word", "comment") or shape.endswith(('=="', "=='")):
             shape += leaf.text
     return shape, numbers
+
+
+def define_one_name(one: Sequence[Part], other: Sequence[Part]) -> bool:
+    """Whether both add a function or class of the same name."""
+    return not _defined(one).isdisjoint(_defined(other))
+
+
+def _defined(statements: Sequence[Part]) -> set[str]:
+    plain = (s.parts[-1] if s.type == "decorated_definition" else s for s in statements)
+    definitions = (part for part in plain if part.type.endswith("_definition"))
+    return {next(p.text for p in one.parts if p.type == "identifier") for one in definitions}

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from stemma.core.job import Job
 from stemma.resolve.sides import with_sources
+from stemma.resolve.static.accessors import broken_accesses
 from stemma.resolve.static.calls import broken_calls
 from stemma.resolve.static.classes import broken_subclasses
 from stemma.resolve.static.duplicates import duplicates
@@ -18,7 +19,7 @@ from stemma.syntax.source import Source
 
 __all__ = ["Interference", "Parents", "Repaired", "interference", "repaired"]
 
-_CHECKS = (missing_names, broken_subclasses, broken_calls, duplicates)
+_CHECKS = (missing_names, broken_subclasses, broken_calls, broken_accesses, duplicates)
 _MOST_REPAIRS = 200
 
 

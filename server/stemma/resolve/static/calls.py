@@ -100,14 +100,14 @@ def _callee(meeting: Meeting, names: Names, scope: Scope, call: Node) -> _Callee
         holder = names.value(scope, function.children[0])
         is_bound = holder is None or holder.is_instance
         if holder is None and names.meaning(scope, function.children[0]) is not None:
-            binding = _only_method(meeting, names, scope, function)
+            binding = only_method(meeting, names, scope, function)
     if not isinstance(binding, Binding):
         return None
     signature = signature_of(names, binding, is_bound=is_bound)
     return signature and _Callee(binding, signature)
 
 
-def _only_method(meeting: Meeting, names: Names, scope: Scope, function: Node) -> Binding | None:
+def only_method(meeting: Meeting, names: Names, scope: Scope, function: Node) -> Binding | None:
     """For a variable of unknown type: the project's one method of that name."""
     name, holder = text_of(function.children[-1]), names.meaning(scope, function.children[0])
     if name in COMMON_MEMBERS or name not in meeting.redeclared:

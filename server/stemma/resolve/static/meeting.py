@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from stemma.resolve.sides import SIDES, Side, Sides
-from stemma.resolve.static.fates import Fates
+from stemma.resolve.static.fates import Fates, symbol_of
 from stemma.resolve.static.names import Names
 from stemma.resolve.static.scopes import Binding, Scope
 from stemma.syntax.files import FileSet
@@ -91,17 +91,15 @@ class Meeting:
     @cached_property
     def redeclared(self) -> set[str]:
         """The names of the functions whose header is not the same on both sides."""
-        ours, theirs = (
-            {
-                (path, scope.qualname, scope.node.children[0].type, parameters.text)
-                for path in self.parents.sides.python_paths
-                if (module := self.parents.names[side].module(path))
-                for scope in module.walk()
-                if (parameters := scope.node.child_by_field_name("parameters"))
-            }
-            for side in SIDES
-        )
-        return {qualname.rpartition(".")[2] for _, qualname, *_ in ours ^ theirs}
+        ours, theirs = (set(self._headers(side)) for side in SIDES)
+        return {name for name, *_ in ours ^ theirs}
+
+    def _headers(self, side: Side) -> Iterator[tuple[str, object]]:
+        modules = map(self.parents.names[side].module, self.parents.sides.python_paths)
+        for one in (binding for module in modules if module for binding in module.all_bindings()):
+            if one.body and (parameters := one.body.node.child_by_field_name("parameters")):
+                keyword = one.body.node.children[0].type
+                yield one.name, (symbol_of(one), keyword, parameters.text, one.is_property)
 
 
 def place_of(binding: Binding) -> tuple[str, Span]:

@@ -61,6 +61,10 @@ class Binding:
         nodes = [node for node in self.statement.children if node.type == "decorator"]
         return [text_of(node)[1:].partition("(")[0].rpartition(".")[2].strip() for node in nodes]
 
+    @property
+    def is_property(self) -> bool:
+        return any(name.endswith("property") for name in self.decorators)
+
 
 @dataclass(eq=False)
 class Scope:
@@ -78,6 +82,8 @@ class Scope:
     attributes: list[Node] = field(default_factory=list)
     calls: list[Node] = field(default_factory=list)
     dictionaries: list[Node] = field(default_factory=list)
+    choices: list[Node] = field(default_factory=list)
+    """Its `if` and `match` statements."""
     children: list["Scope"] = field(default_factory=list)
 
     def walk(self) -> Iterator["Scope"]:
@@ -121,7 +127,7 @@ def tokens_of(node: Node, *, only_behaviour: bool = False) -> list[str]:
     found, stack = [], [node]
     while stack:
         node = stack.pop()
-        if node.child_count and node.type != "string_content":
+        if node.child_count and node.type not in ("string_content", "format_specifier"):
             inside = [child for child in node.children if child.type != "comment"]
             if only_behaviour:
                 inside = [child for child in inside if not _is_documentation(child)]
@@ -167,6 +173,8 @@ def _visit(node: Node, scope: Scope) -> list[tuple[Node, Scope]]:
             scope.calls.append(node)
         case "dictionary":
             scope.dictionaries.append(node)
+        case "if_statement" | "match_statement":
+            scope.choices.append(node)
         case "as_pattern_target":
             inside = _bind_target(node, node, scope)
         case "lambda_parameters":
