@@ -1,4 +1,4 @@
-from tests.support.merges import FEE, RENAME, diverge
+from tests.support.merges import RENAME, diverge
 
 
 async def test_interference_is_a_diagnostic_with_a_repair_and_needs_no_trust(project, editor):
@@ -16,13 +16,15 @@ async def test_interference_is_a_diagnostic_with_a_repair_and_needs_no_trust(pro
 
 
 async def test_the_diff_and_its_evidence_are_shown_before_anything_is_applied(project, editor):
-    diverge(project, *FEE)
-    await editor.diagnostics("fees.py")
-    action = (await editor.actions("fees.py", "max("))["Resolve and verify"]
+    # A repair stands even if a busy machine leaves no time to run it; a synthesis would not.
+    diverge(project, *RENAME)
+    await editor.diagnostics("labels.py")
+    action = (await editor.actions("labels.py", "price("))["Resolve and verify"]
     editor.answers = ["Run once", "Apply"]
     page = await editor.page(action)
-    assert "# fees.py: synthesized" in page
-    assert "+    return min(max(cents // 50, 30), 500)" in page
-    await editor.until(lambda: "<<<<<<<" not in editor.buffers["fees.py"])
+    assert "# labels.py: repaired" in page
+    assert "# Checked with Python" in page
+    assert "+    return pricing.retail(cost)" in page
+    await editor.until(lambda: "retail" in editor.buffers["labels.py"])
     assert editor.questions[-1].message.startswith("1 file resolved")
-    assert "<<<<<<<" in project.read("fees.py")
+    assert "retail" not in project.read("labels.py")

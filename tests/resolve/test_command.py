@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from stemma.core.job import Job
+from stemma.features.snapshot import Snapshot
 from tests.support.merges import FEE, RENAME, diverge
 
 RUN = ("--trust", "--budget", "600", "--python", sys.executable)
@@ -123,3 +125,30 @@ def test_outside_a_merge_the_error_says_how_to_start_one(project):
     result = project.stemma("resolve")
     assert result.exit_code == 2
     assert "git merge --no-commit" in result.stderr
+
+
+def test_the_safe_conflicts_of_a_file_are_resolved_beside_one_that_stays(project):
+    base = "#- a.py\nimport os\n\n\ndef f():\n    pass\n\n\ndef g():\n    return 1\n"
+    sides = (base.replace("os", f"os\nimport {m}").replace("1", n) for m, n in ("a2", "b3"))
+    diverge(project, base, *sides)
+    disputed = project.read("a.py").partition("def g")[2]
+    result = project.stemma("resolve", "--apply")
+    assert result.exit_code == 1
+    assert "In `g`, ours changed `1` to `2`, and theirs changed `1` to `3`." in result.stdout
+    top, _, rest = project.read("a.py").partition("def g")
+    assert ("import a\nimport b\n" in top, "<<<" in top, rest) == (True, False, disputed)
+
+
+def test_a_conflict_in_the_changelog_does_not_excuse_a_failing_test(project):
+    base = "#- CHANGES.md\n-\n#- a.py\nLIMIT = 1\n"
+    test = "#- test_a.py\nimport a\ndef test_limit(): assert a.LIMIT == 1\n"
+    diverge(project, base, "#- CHANGES.md\no\n#- a.py\nLIMIT = 2\n", f"#- CHANGES.md\nt\n{test}")
+    (refutation,) = project.stemma_json("resolve", *RUN)["refutations"]
+    assert refutation["subject"] == "test_a.py::test_limit"
+
+
+def test_the_budget_does_not_wait_for_the_index(project, monkeypatch):
+    diverge(project, *RENAME)
+    monkeypatch.setattr(Job, "wait_until", lambda *_: False)
+    monkeypatch.delattr(Snapshot, "graph")
+    assert "The call graph was not ready" in project.stemma("resolve", *RUN).stdout

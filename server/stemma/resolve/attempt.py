@@ -21,6 +21,8 @@ from stemma.syntax.files import FileSet
 from stemma.syntax.source import Source
 from stemma.verify.sandbox import Overlay
 
+_NO_GRAPH = "The call graph was not ready in time, so callers went unchecked: raise --budget."
+
 
 @dataclass
 class Attempt:
@@ -46,7 +48,10 @@ class Attempt:
 
     @cached_property
     def overlay(self) -> Overlay:
-        return {path: source.saved() if source else None for path, source in self.sources.items()}
+        """Our side stands in for a file of another kind, whose markers could stop the tests."""
+        ours = self.parents.sides.contents["ours"]
+        stand_ins = {path: ours[path] for path in self.still_open if ours.get(path) is not None}
+        return stand_ins | {p: one.saved() if one else None for p, one in self.sources.items()}
 
     @property
     def two_way(self) -> set[str]:
@@ -90,14 +95,17 @@ class Attempt:
         orders = {MERGE: self.overlay}
         if self.two_way:
             orders[OTHER_ORDER] = self.turning(self.two_way).overlay
-        graph = lab.graph_of(self.files)
+        graph = lab.graph_of(self.files, lab.for_share(0.5).deadline)
         overlap = Overlap(self.parents, Names(self.files), graph, lab.test_code, self.job)
         targets = sorted(overlap.targets(), key=lambda one: one.symbol.path not in self.drafts)
         ready = [target for target in targets if target.paths.isdisjoint(self.still_open)]
-        files = worth_running(lab.test_files, self.parents.sides, overlap.files)
+        reached = overlap.files if graph else set(lab.test_files)
+        files = worth_running(lab.test_files, self.parents.sides, reached)
         evidence = validate(replace(lab, test_files=files), orders, ready, self._changed)
         waiting = (target for target in targets if target not in ready)
         evidence.checks += [Check(one, "unchecked", "it waits for a conflict") for one in waiting]
+        if graph is None:
+            evidence.notes.append(_NO_GRAPH)
         if left_out := len(lab.test_files) - len(files):
             skipped = counted(left_out, "test file")
             evidence.notes.append(f"Left out: {skipped} that at most one side reaches.")

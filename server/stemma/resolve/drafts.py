@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from stemma.merge.result import Conflict, Merge
+from stemma.merge.rules import CANDIDATES
 from stemma.resolve.moves import carried
 from stemma.resolve.recombine import recombine
 from stemma.resolve.static import Parents
@@ -52,10 +53,7 @@ def drafts_for(
 
 
 def _draft(path: str, merge: Merge) -> Draft:
-    deeds = [
-        f"Merged {place(symbol)} by the rule `{rule}`."
-        for symbol, rule in dict.fromkeys(merge.resolutions)
-    ]
+    deeds = rules_applied(merge)
     ours = merge.source(lambda conflict: conflict.ours)
     if not merge.conflicts:
         return Draft(path, [ours], deeds, stand_in=ours)
@@ -66,5 +64,12 @@ def _draft(path: str, merge: Merge) -> Draft:
     return Draft(path, list(orders), deeds, tuple(merge.conflicts), ours)
 
 
+def rules_applied(merge: Merge) -> list[str]:
+    return [
+        f"In {place(symbol)}, {CANDIDATES[rule]} (`{rule}`)."
+        for symbol, rule in dict.fromkeys(merge.resolutions)
+    ]
+
+
 def place(symbol: str) -> str:
-    return f"`{symbol}`" if symbol else "the top level"
+    return f"`{symbol}`" if symbol else "the module"

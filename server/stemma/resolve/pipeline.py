@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 
 from stemma.core.job import Job
+from stemma.core.text import one_line
 from stemma.merge.result import Merge
 from stemma.resolve.attempt import Attempt
 from stemma.resolve.checks import fuzzing
@@ -10,7 +11,7 @@ from stemma.resolve.checks.evidence import Evidence, Objection
 from stemma.resolve.checks.lab import Lab
 from stemma.resolve.checks.observations import PARENTS
 from stemma.resolve.doubt import doubt
-from stemma.resolve.drafts import Draft, drafts_for, place
+from stemma.resolve.drafts import Draft, drafts_for
 from stemma.resolve.proposals import Proposals, propose
 from stemma.resolve.result import Result, Settled, Unsettled
 from stemma.resolve.sides import with_sources
@@ -58,14 +59,15 @@ def _failures(attempt: Attempt, lab: Lab | None, evidence: Evidence) -> Iterator
     for one in attempt.repairs.left:
         if one.path in drafts and one.path not in failed:
             failed.add(one.path)
-            yield Unsettled(one.path, one.message, drafts[one.path].disputes)
+            line = one_line(attempt.files.read(one.path).line(one.span.line).strip(), 60)
+            reason = f"The merged file would be broken at `{line}`: {one.message}"
+            yield Unsettled(one.path, reason, drafts[one.path].disputes, is_refuted=True)
     for objection in evidence.objections:
         for path in _blamed(attempt, objection) - failed:
             failed.add(path)
             disputes = drafts[path].disputes if path in drafts else ()
-            yield Unsettled(
-                path, f"{objection.subject}: {objection.reason}.", disputes, objection.row
-            )
+            reason = f"{objection.subject}: {objection.reason}."
+            yield Unsettled(path, reason, disputes, objection.row, not objection.is_about_order)
     for path, draft in drafts.items():
         if draft.disputes and path not in failed and (why := doubt(attempt, draft, lab, evidence)):
             yield Unsettled(path, why, draft.disputes)
@@ -116,7 +118,8 @@ def _checked(evidence: Evidence) -> set[Symbol]:
 
 def _is_expected(attempt: Attempt, objection: Objection) -> bool:
     """Where our side stands in for an open conflict, their tests fail through no one's fault."""
-    return bool(attempt.still_open) and not objection.paths
+    is_waiting = any(map(attempt.parents.sides.may_bear_on_tests, attempt.still_open))
+    return is_waiting and not objection.paths
 
 
 def _blamed(attempt: Attempt, objection: Objection) -> set[str]:
@@ -130,8 +133,7 @@ def _blamed(attempt: Attempt, objection: Objection) -> set[str]:
 def _contradiction(lab: Lab | None, parents: Parents, draft: Draft) -> Unsettled:
     if not draft.disputes:
         return Unsettled(draft.path, "One side deleted the file, and the other changed it.")
-    names = dict.fromkeys(conflict.symbol for conflict in draft.disputes)
-    reason = f"The edits of {', '.join(map(place, names))} cannot all be combined."
+    reason = "No way was found to keep the edits of both sides."
     functions = _disputed_functions(parents, draft)
     row = _disagreement(lab.for_share(0.15), functions) if lab and functions else None
     return Unsettled(draft.path, reason, draft.disputes, row)

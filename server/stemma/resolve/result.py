@@ -12,20 +12,22 @@ from stemma.verify.differential import Row
 
 class Settled(NamedTuple):
     path: str
-    how: Literal["merged", "synthesized", "repaired"]
+    how: Literal["merged", "partly merged", "synthesized", "repaired"]
     source: Source | None
     """None deletes the file."""
     deeds: tuple[str, ...]
 
 
 class Unsettled(NamedTuple):
-    """A file that stays in conflict, exactly as it was."""
+    """A file that stays in conflict."""
 
     path: str
     reason: str
     disputes: tuple[Conflict, ...] = ()
     row: Row | None = None
     """An input on which the sides disagree, or on which the attempt failed."""
+    is_refuted: bool = False
+    """Whether the fault may lie outside the disputes, so that no part of the answer holds."""
 
 
 @dataclass(frozen=True)

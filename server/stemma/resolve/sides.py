@@ -10,6 +10,8 @@ from stemma.syntax.source import Source
 
 Side = Literal["ours", "theirs"]
 SIDES: tuple[Side, Side] = ("ours", "theirs")
+SCRIPTS = ("setup.py", "__main__.py", "conf.py", "manage.py")
+"""Files that are run, and never imported."""
 Contents = Mapping[str, bytes | None]
 """Files by their path from the workspace root. None is a file that does not exist."""
 
@@ -35,8 +37,23 @@ class Sides:
         return sorted({*self.changed_by("ours"), *self.changed_by("theirs")})
 
     def changed_by(self, side: Side) -> list[str]:
-        base, files = self.contents["base"], self.contents[side]
-        return [path for path in sorted(files) if is_python(path) and files[path] != base[path]]
+        return self._changed[side]
+
+    @cached_property
+    def _changed(self) -> dict[str, list[str]]:
+        base = self.contents["base"]
+        return {
+            version: [
+                path for path in sorted(files) if is_python(path) and files[path] != base[path]
+            ]
+            for version, files in self.contents.items()
+        }
+
+    def may_bear_on_tests(self, path: str) -> bool:
+        """Whether a file is code, or lies among code as its data does."""
+        folder, slash, _ = path.partition("/")
+        code = (p for p in self.files.python_paths if not p.endswith(SCRIPTS))
+        return is_python(path) or any(slash and p.startswith(f"{folder}/") for p in code)
 
     def source(self, version: str, path: str) -> Source | None:
         data = self.contents[version].get(path)

@@ -1,24 +1,28 @@
 """The whole pipeline on a snapshot. It changes no file of the project."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from stemma.core.job import Job
 from stemma.core.text import counted
-from stemma.features.conflicts import conflicts_in
+from stemma.features.conflicts import conflicts_in, safe_edit
 from stemma.features.resolve.state import Merging, find_merging, whole_sides
 from stemma.features.running import sandbox_for
 from stemma.features.snapshot import Snapshot
 from stemma.git.merging import stages, unmerged_paths
+from stemma.graph.model import CallGraph
 from stemma.merge.result import Merge
 from stemma.resolve.checks.lab import Lab
+from stemma.resolve.drafts import rules_applied
 from stemma.resolve.pipeline import resolve
-from stemma.resolve.result import Result
+from stemma.resolve.result import Result, Settled
 from stemma.resolve.sides import Sides
 from stemma.resolve.static import Parents
 from stemma.syntax.conventions import collected_files, conventions_of, paths_of_tests
 from stemma.syntax.edits import FileEdit
+from stemma.syntax.files import FileSet
 from stemma.syntax.source import Source
 from stemma.synthesis.models import model_for
 from stemma.verify.trust import Trust
@@ -40,6 +44,8 @@ class Request(NamedTuple):
 
 class Report(NamedTuple):
     merging: Merging
+    subjects: Mapping[str, str]
+    """Of its commits, by their ids."""
     sides: Sides
     result: Result
     lab: Lab | None
@@ -71,17 +77,44 @@ def resolve_merge(snapshot: Snapshot, request: Request, job: Job) -> Report:
     obstacles = {path: why for path, why in unmerged.items() if isinstance(why, str)}
     lab = _lab(snapshot, sides, request, job)
     result = resolve(Parents(sides), merges, obstacles, lab, snapshot.settings.merge.disable, job)
-    return Report(merging, sides, result, lab)
+    settled = [*result.settled, *_safe_parts(snapshot, result, job)]
+    return Report(
+        merging, _subjects(snapshot, merging), sides, replace(result, settled=settled), lab
+    )
+
+
+def _safe_parts(snapshot: Snapshot, result: Result, job: Job) -> Iterator[Settled]:
+    """Of the files that stay in conflict, the conflicts that the structure settles."""
+    for one in result.unsettled:
+        if one.disputes and not one.is_refuted:
+            conflicts = conflicts_in(snapshot, one.path, job)
+            has_safe_site = any(site.is_safe for site in conflicts.sites)
+            if has_safe_site and conflicts.merge and (edit := safe_edit(conflicts)):
+                deeds = tuple(rules_applied(conflicts.merge))
+                yield Settled(one.path, "partly merged", edit.after, deeds)
+
+
+def _subjects(snapshot: Snapshot, merging: Merging) -> dict[str, str]:
+    assert snapshot.repository
+    commits = filter(None, (merging.ours, merging.theirs, merging.base))
+    listing = snapshot.repository.run("log", "--no-walk", "--format=%H %s", "-z", *commits, "--")
+    lines = (line.partition(" ") for line in listing.decode(errors="replace").split("\0"))
+    return {id: subject for id, _, subject in lines}
 
 
 def _lab(snapshot: Snapshot, sides: Sides, request: Request, job: Job) -> Lab | None:
     if request.trust is None:
         return None
-    files = snapshot.files
+    files, indexing = snapshot.files, snapshot.start_graph()
+
+    def graph_of(merged: FileSet, deadline: float) -> CallGraph | None:
+        is_ready = job.wait_until(indexing, deadline)
+        return snapshot.graph(job).updated(merged, job) if is_ready else None
+
     return Lab(
         sandbox=sandbox_for(snapshot, request.trust, request.python),
         parents=sides.contents,
-        graph_of=lambda merged: snapshot.graph(job).updated(merged, job),
+        graph_of=graph_of,
         test_files=collected_files(files, conventions_of(files)),
         test_code=paths_of_tests(files),
         job=job,

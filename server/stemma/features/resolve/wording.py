@@ -1,30 +1,36 @@
 """A report in words: what was done to each file, and why to believe it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from stemma.core.text import counted, one_line, printable
 from stemma.features.resolve.run import Report
+from stemma.merge.result import Conflict
+from stemma.merge.wording import deed
 from stemma.resolve.checks.evidence import Check, Evidence
-from stemma.resolve.checks.observations import OTHER_ORDER
+from stemma.resolve.checks.observations import MERGE, OTHER_ORDER
+from stemma.resolve.drafts import place
 from stemma.verify.differential import Row
 
 _MOST_LISTED = 12
+_MOST_DISPUTES = 5
+_MEASURABLE_SECONDS = 0.005
 _WIDEST_OUTCOME = 200
 
 
 def describe(report: Report) -> Iterator[str]:
-    merging, result = report.merging, report.result
-    base = f"base {merging.base[:8]}" if merging.base else "no common base"
-    sides = f"ours {merging.ours[:8]}, theirs {merging.theirs[:8]}"
-    yield f"{merging.kind.capitalize()}: {sides}, {base}"
+    result = report.result
+    yield from _heading(report)
     for settled in result.settled:
         yield from ("", f"{settled.path}: {settled.how}", *(f"  {deed}" for deed in settled.deeds))
     for unsettled in result.unsettled:
         yield from ("", f"{unsettled.path}: still in conflict", f"  {unsettled.reason}")
         yield from outcomes(unsettled.row)
+        yield from _disputes(unsettled.disputes)
     for one in result.interference:
         yield from ("", f"{one.path}:{one.span.line + 1}: {one.rule}", f"  {one.message}")
+        if one.cause:
+            yield f"  See {one.cause[0]}:{one.cause[1].line + 1}."
     for objection in result.objections:
         yield from ("", f"{objection.subject}: interference", f"  {objection.reason}.")
         yield from outcomes(objection.row)
@@ -41,7 +47,8 @@ def conclusion(report: Report) -> str:
     troubles = len(result.interference) + len(result.objections)
     left = [counted(len(result.unsettled), "file") + " in conflict"] * bool(result.unsettled)
     left += [counted(troubles, "case") + " of interference"] * bool(troubles)
-    done = f"{counted(len(result.settled), 'file')} resolved. " * bool(result.settled)
+    whole = sum(one.how != "partly merged" for one in result.settled)
+    done = f"{counted(whole, 'file')} resolved. " * bool(whole)
     verdict = f"Left: {' and '.join(left)}." if left else "No interference was found."
     unchecked = sum(check.status == "unchecked" for check in result.evidence.checks)
     return done + verdict + f" {counted(unchecked, 'function')} unchecked." * bool(unchecked)
@@ -65,11 +72,11 @@ def outcomes(row: Row | None) -> Iterator[str]:
         return
     yield f"    {row.input}"
     states = [field for field in row.differences if not field.expression.startswith("result")]
-    for version, outcome in row.outcomes.items():
-        if version == OTHER_ORDER and row.same(OTHER_ORDER, "merge"):
-            continue
+    versions = [v for v in row.outcomes if v != OTHER_ORDER or not row.same(v, MERGE)]
+    for version in versions:
         after = (f"{f.expression} is {f.values[version]}" for f in states if f.values.get(version))
-        yield f"      {version:6} {one_line('; '.join([str(outcome), *after]), _WIDEST_OUTCOME)}"
+        told = one_line("; ".join([str(row.outcomes[version]), *after]), _WIDEST_OUTCOME)
+        yield f"      {version:{max(map(len, versions))}} {told}"
 
 
 def as_json(report: Report) -> dict[str, Any]:
@@ -106,6 +113,22 @@ def as_json(report: Report) -> dict[str, Any]:
     }
 
 
+def _heading(report: Report) -> Iterator[str]:
+    """In a rebase, ours is the branch that one rebases onto, so ids alone would mislead."""
+    merging = report.merging
+    yield f"{merging.kind.capitalize()}:"
+    for name, id in (("ours", merging.ours), ("theirs", merging.theirs), ("base", merging.base)):
+        yield f"  {name:6} " + (f"{id[:8]} {one_line(report.subjects[id], 72)}" if id else "none")
+
+
+def _disputes(disputes: Sequence[Conflict]) -> Iterator[str]:
+    for one in disputes[:_MOST_DISPUTES]:
+        ours, theirs = deed(one.base, one.ours), deed(one.base, one.theirs)
+        yield f"  In {place(one.symbol)}, ours {ours}, and theirs {theirs}."
+    if more := len(disputes[_MOST_DISPUTES:]):
+        yield f"  And {counted(more, 'more conflict')}."
+
+
 def _row_json(row: Row | None) -> dict[str, Any]:
     return {
         "input": row and str(row.input),
@@ -137,7 +160,7 @@ def _verdict(check: Check) -> str:
     told = [f"tested on {counted(check.inputs, 'input')}"]
     if check.status == "proved":
         told.insert(0, "proved to keep each side's change")
-    if all(check.seconds):
+    if min(check.seconds) > _MEASURABLE_SECONDS:
         merge, side = (1000 * seconds for seconds in check.seconds)
         told.append(f"{merge:.0f} ms against {side:.0f} ms on the slower side")
     if check.unstable:

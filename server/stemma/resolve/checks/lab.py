@@ -16,7 +16,8 @@ class Lab:
     sandbox: Sandbox
     parents: Mapping[str, Overlay]
     """Base, ours and theirs."""
-    graph_of: Callable[[FileSet], CallGraph]
+    graph_of: Callable[[FileSet, float], CallGraph | None]
+    """None if the index is not ready by that deadline."""
     test_files: Sequence[str]
     test_code: Collection[str]
     """Those and their helpers."""

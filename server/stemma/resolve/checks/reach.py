@@ -25,9 +25,9 @@ _MOST_READING_FILES = 30
 class Dependents:
     """The call graph of the merge, and who reads which variable."""
 
-    def __init__(self, merged: Names, graph: CallGraph, job: Job) -> None:
+    def __init__(self, merged: Names, graph: CallGraph | None, job: Job) -> None:
         self._merged, self._graph, self._job = merged, graph, job
-        self._imports = cache(graph.imports)
+        self._imports = cache(lambda path: graph.imports(path) if graph else ())
         self._of = cache(lambda symbol: list(self._steps(symbol)))
 
     def reached_from(self, changes: set[Symbol]) -> dict[Symbol, tuple[float, Symbol]]:
@@ -43,10 +43,13 @@ class Dependents:
             yield from ((reader, 1) for reader in self._readers(binding))
         elif binding and binding.owner.kind == "function":
             yield Symbol(symbol.path, binding.owner.qualname), 1
+        if self._graph is None:
+            return
         for edge in self._graph.callers(symbol):
             definition = self._graph.definition(edge.caller)
             if definition and definition.kind in ("function", "method"):
-                yield from [(edge.caller, edge.confidence)] * (edge.confidence >= _LEAST_CONFIDENCE)
+                if edge.confidence >= _LEAST_CONFIDENCE:
+                    yield edge.caller, edge.confidence
             elif module := self._merged.module(edge.caller.path):
                 yield from ((one, 1) for site in edge.sites for one in _assigned_at(module, site))
 

@@ -42,7 +42,12 @@ class Target(NamedTuple):
 
 class Overlap:
     def __init__(
-        self, parents: Parents, merged: Names, graph: CallGraph, tests: Collection[str], job: Job
+        self,
+        parents: Parents,
+        merged: Names,
+        graph: CallGraph | None,
+        tests: Collection[str],
+        job: Job,
     ) -> None:
         self._parents, self._merged, self._tests = parents, merged, tests
         self._dependents = Dependents(merged, graph, job)

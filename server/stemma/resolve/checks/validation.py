@@ -10,13 +10,13 @@ from stemma.resolve.checks.lab import Lab
 from stemma.resolve.checks.observations import MERGE, OTHER_ORDER
 from stemma.resolve.checks.suites import broken_imports, run_suite
 from stemma.resolve.checks.targets import Target
+from stemma.resolve.sides import SCRIPTS
 from stemma.verify.differential import Seen, Versions, calls_in_tests
 from stemma.verify.sandbox import Overlay
 
 _FAIR_SECONDS = 6
 """Less for a function would check none of them well."""
 _LEAST_SECONDS = 1.5
-_SCRIPTS = ("setup.py", "__main__.py", "conf.py", "manage.py")
 
 
 def validate(
@@ -24,7 +24,7 @@ def validate(
 ) -> Evidence:
     """`orders` holds the merge and, where there is one, the other order of its edits."""
     merge = orders[MERGE]
-    modules = [p for p in changed if p not in lab.test_code and not p.endswith(_SCRIPTS)]
+    modules = [p for p in changed if p not in lab.test_code and not p.endswith(SCRIPTS)]
     with ThreadPoolExecutor(1, "suite") as beside:
         suite = beside.submit(run_suite, lab, merge, lab.test_files)
         others = list(broken_imports(lab.for_share(0.2), merge, modules))
