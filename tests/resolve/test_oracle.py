@@ -59,6 +59,8 @@ def objection(*expressions, **options):
         ("{'a': x}", "{'a': x, 'b': 1}", "{'a': -x}", "{'a': -x, 'b': 1}"),
         ("{'a': x}", "{'b': x}", "{'a': x + 1}", "{'b': x + 1}"),
         ("[x, y]", "[y, x]", "[2 * x, 2 * y]", "[2 * y, 2 * x]"),
+        ("7 + x", "0 if y > 1 else 7 + x", "7 + 2 * x", "0 if y > 1 else 7 + 2 * x"),
+        ("True", "x >= 2", "x <= 2", "x == 2"),
         ("x / 10", "x / 10 + y / 3", "x / 10 - 0.7", "x / 10 - 0.7 + y / 3"),
     ],
 )
@@ -76,6 +78,9 @@ def test_changes_that_add_up_are_accepted(versions):
         ((*["x or refuse()"] * 3, "x"), "changes no outcome"),
         (("x", "x + 1", "x + 2 * y", "z"), "fails where"),
         (("x", "x + 999", "refuse()", "x + 999"), "hides"),
+        (("0", "(x == y == 9) * 1", "(x == y == 9) * 2", "(x == y == 9) * 1"), "hides"),
+        (("True", "x > 2", "x < 2", "x > 2 and x < 2"), "same on every input"),
+        (("x", "x if x > 2 else refuse()", "x if x < 2 else refuse()", "refuse()"), "every input"),
     ],
 )
 def test_a_merge_that_loses_or_distorts_a_change_is_refuted(versions, reason):
@@ -84,7 +89,7 @@ def test_a_merge_that_loses_or_distorts_a_change_is_refuted(versions, reason):
 
 def test_a_new_function_must_behave_as_on_its_side_unless_older_code_answers_for_it():
     versions = None, None, "x >= 50", "x * 100 >= 50"
-    assert "Only theirs has this" in objection(*versions, author="theirs")
+    assert "This is new in theirs" in objection(*versions, author="theirs")
     assert objection(*versions, author="theirs", is_part=True) is None
     assert objection(None, None, "1 // x", "1 // x if x else 0", author="theirs") is None
 

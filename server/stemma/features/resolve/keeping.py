@@ -84,9 +84,10 @@ class _Node(NamedTuple):
 
 
 def _nodes(result: Result) -> Iterator[_Node]:
-    for path, reason, disputes, row in result.unsettled:
-        if disputes or row:
-            yield _Node(path, list(dict.fromkeys(one.symbol for one in disputes)), reason, row)
+    for one in result.unsettled:
+        if one.disputes or one.row:
+            qualnames = list(dict.fromkeys(dispute.symbol for dispute in one.disputes))
+            yield _Node(one.path, qualnames, one.reason, one.row)
     for objection in result.objections:
         path, _, qualname = objection.subject.partition("::")
         if objection.row:

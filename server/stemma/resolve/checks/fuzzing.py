@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from stemma.resolve.checks.endings import crashes, is_retyped_twice
 from stemma.resolve.checks.evidence import Check, Objection
 from stemma.resolve.checks.lab import Lab
 from stemma.resolve.checks.observations import MERGE, OTHER_ORDER, PARENTS, fields, fits, is_telling
-from stemma.resolve.checks.oracle import Oracle, crashes, is_retyped_twice
+from stemma.resolve.checks.oracle import Oracle
 from stemma.resolve.checks.targets import Target
 from stemma.resolve.sides import SIDES
 from stemma.syntax.outline import Symbol

@@ -18,7 +18,6 @@ Change = Literal["none", "ours", "theirs", "alike", "both"]
 _FLOAT = re.compile(r"(-?\d+\.\d+(?:e[-+]?\d+)?|-?\d+e[-+]?\d+)")
 _SWALLOWS_SUMS = re.compile(r"float\(.(?:nan|-?inf)|\de[-+]?\d\d|\d{9}\.\d")
 _LIST_ITEM = re.compile(r"\[\d+\].*")
-_MISUSE = ("AttributeError", "TypeError")
 
 
 class Seen(NamedTuple):
@@ -51,16 +50,6 @@ def is_telling(row: Row) -> bool:
     """False if a parent ran out of resources, or if floats are too far apart to add up."""
     is_extreme = _SWALLOWS_SUMS.search(str(row.input))
     return not (is_extreme or any(row.outcomes[version].is_exhausted for version in PARENTS))
-
-
-def is_crash(outcome: Outcome) -> bool:
-    """A failure that nobody wrote."""
-    return outcome.kind in ("raised", "timeout", "crashed") and not outcome.is_deliberate
-
-
-def is_misuse(outcome: Outcome) -> bool:
-    """The input was probably of a type that the code never gets."""
-    return is_crash(outcome) and outcome.error in _MISUSE
 
 
 def fields(row: Row, versions: Iterable[str]) -> Iterator[Seen]:

@@ -9,6 +9,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from stemma.resolve.checks.endings import (
+    any_raises,
+    both_raise,
+    crashes,
+    is_own_change,
+    may_be_ignored,
+    really_differ,
+)
 from stemma.resolve.checks.observations import (
     MERGE,
     OTHER_ORDER,
@@ -17,8 +25,6 @@ from stemma.resolve.checks.observations import (
     differ,
     fields,
     fits,
-    is_crash,
-    is_misuse,
     is_telling,
     started_apart,
 )
@@ -26,9 +32,12 @@ from stemma.resolve.checks.targets import Target
 from stemma.resolve.sides import SIDES, Side, other_side
 from stemma.verify.differential import Row
 
-_BROKEN_CODE = ("AttributeError", "ImportError", "NameError", "TypeError", "UnboundLocalError")
 _SUBSCRIPT = re.compile(r"\[.*\]")
 _ENOUGH_TO_MISS = 2
+_ENOUGH_TO_EXPECT = 8
+"""Inputs that would get past two changes, if these had nothing to do with each other."""
+_PREVAILING_PER_SLIP = 7
+"""Inputs on which one side's new case comes first, for one where it equals the base by chance."""
 _COMPOUNDING_PER_SLIP = {"lost": 5, "alike": 5, "novel": 1}
 """How many inputs on which the changes add up make one that breaks the rule a coincidence."""
 
@@ -38,6 +47,8 @@ class Breach(NamedTuple):
     expression: str = ""
     kind: str = ""
     """Empty if it cannot be a coincidence."""
+    winner: Side | None = None
+    """The side that has its way where the other's change is lost."""
 
 
 class Oracle:
@@ -51,12 +62,15 @@ class Oracle:
         for row in whole:
             for field in fields(row, (*PARENTS, MERGE)):
                 is_novel = not any(field.same(MERGE, parent) for parent in PARENTS)
-                adds_up = field.change == "both" and is_novel and not _any_raises(row)
+                adds_up = field.change == "both" and is_novel and not any_raises(row)
                 self._changes[_general(field), "compounding" if adds_up else field.change] += 1
+                for side in SIDES if field.change == "both" else ():
+                    self._changes[_general(field), f"{side} prevails"] += field.same(MERGE, side)
         self.changed_rows = {
-            side: [row for row in whole if _really_differ(row, "base", side)] for side in SIDES
+            side: [row for row in whole if really_differ(row, "base", side)] for side in SIDES
         }
         self._has_compared = bool(whole)
+        self._is_collapsed = _leaves_one_outcome(whole)
         self._slips = Counter(
             (_SUBSCRIPT.sub("[]", breach.expression), breach.kind)
             for row in whole
@@ -73,13 +87,13 @@ class Oracle:
         if not is_telling(row):
             return None
         found = (b.reason for b in self._breaches(row) if not self._is_coincidence(b))
-        return next(found, None) or self._overridden(row)
+        return next(found, None) or self._overridden(row) or self._excluded(row)
 
     def depends_on_order(self, row: Row) -> bool:
         """The two orders of the edits disagree, and the sides do not say which is right."""
         if OTHER_ORDER not in row.outcomes or not (is_telling(row) and fits(row, MERGE)):
             return False
-        if not fits(row, OTHER_ORDER) or not _really_differ(row, MERGE, OTHER_ORDER):
+        if not fits(row, OTHER_ORDER) or not really_differ(row, MERGE, OTHER_ORDER):
             return False
         if all(row.outcomes[order].kind == "raised" for order in (MERGE, OTHER_ORDER)):
             return False
@@ -97,7 +111,7 @@ class Oracle:
         """Whether the merge was seen to do something that it has from this side."""
         other = other_side(side)
         return any(
-            _really_differ(row, MERGE, other) if fits(row, other) else fits(row, side)
+            really_differ(row, MERGE, other) if fits(row, other) else fits(row, side)
             for row in self.rows
             if fits(row, MERGE)
         )
@@ -124,9 +138,9 @@ class Oracle:
         for field in seen:
             change, name = field.change, f"`{field.expression}`"
             owner: Side = "theirs" if change == "theirs" else "ours"
-            if change == "both" or field.same(MERGE, owner) or _may_be_ignored(row, owner):
+            if change == "both" or field.same(MERGE, owner) or may_be_ignored(row, owner):
                 continue
-            is_value = not _any_raises(row)
+            is_value = not any_raises(row)
             if change == "none":
                 if idle := [side for side in SIDES if not self.changed_rows[side]]:
                     reason = f"Neither side changes {name}, and {idle[0]} changes no outcome at all"
@@ -136,7 +150,7 @@ class Oracle:
                 yield Breach(reason, field.expression, "alike" * is_value)
             elif field.same(MERGE, "base"):
                 reason = f"The merge loses the change that {owner} makes to {name}"
-                yield Breach(reason, field.expression, "lost" * is_value)
+                yield Breach(reason, field.expression, "lost" * is_value, other_side(owner))
             elif not _follows_other_fields(field, owner, seen):
                 reason = f"Only {owner} changes {name}, but the merge differs from {owner}"
                 yield Breach(reason, field.expression, "novel" * is_value)
@@ -153,8 +167,9 @@ class Oracle:
             return
         for field in fields(row, (side, MERGE)):
             is_in_both = None not in field.values.values()
-            if is_in_both and not field.same(side, MERGE) and not _both_raise(row, side, MERGE):
-                yield Breach(f"Only {side} has this, but `{field.expression}` differs in the merge")
+            if is_in_both and not field.same(side, MERGE) and not both_raise(row, side, MERGE):
+                changes = f"what {other} changed alters its `{field.expression}`"
+                yield Breach(f"This is new in {side}, and {changes}")
 
     def _is_coincidence(self, breach: Breach) -> bool:
         if not breach.kind:
@@ -164,8 +179,16 @@ class Oracle:
             return True  # Each added an entry, and this counts them.
         if breach.kind == "alike" and all(self._changes[name, side] for side in SIDES):
             return True  # Each also acts without the other, so these are two changes, not one.
-        needed = self._slips[name, breach.kind] * _COMPOUNDING_PER_SLIP[breach.kind]
+        slips = self._slips[name, breach.kind]
+        if breach.winner and self._is_special_case(name, breach.winner, slips):
+            return True
+        needed = slips * _COMPOUNDING_PER_SLIP[breach.kind]
         return self._changes[name, "compounding"] >= max(needed, 1)
+
+    def _is_special_case(self, name: str, side: Side, slips: int) -> bool:
+        """The side answers some inputs in its own way, and the other's change has the rest."""
+        is_usual = self._changes[name, f"{side} prevails"] >= max(slips, 1) * _PREVAILING_PER_SLIP
+        return is_usual and self._changes[name, other_side(side)] > slips
 
     def _overridden(self, row: Row) -> str | None:
         """One side's change hides the other's on every input."""
@@ -173,70 +196,37 @@ class Oracle:
             return None  # Of two version numbers, the higher is meant to win.
         for side in SIDES:
             other, changed = other_side(side), self.changed_rows[side]
-            if not (fits(row, *PARENTS, MERGE) and _is_own_change(row, side)):
+            if not (fits(row, *PARENTS, MERGE) and is_own_change(row, side)):
                 continue
-            own = [one for one in changed if _is_own_change(one, side)]
+            own = [one for one in changed if is_own_change(one, side)]
             is_hidden = not differ(row, MERGE, other) and not self.shows(side)
-            if is_hidden and len(own) >= min(_ENOUGH_TO_MISS, len(self.rows)):
+            is_one_case = len(own) == len(self.changed_rows[other])
+            if is_hidden and (is_one_case or len(own) >= min(_ENOUGH_TO_MISS, len(self.rows))):
                 return f"The change that {other} makes hides that of {side} on every input"
         return None
 
-
-def is_retyped_twice(row: Row) -> bool:
-    """Each side returns another type than the base and the other, so they want different things."""
-    results = [row.outcomes[version].result for version in PARENTS]
-    kinds = {_type_in(result.text) for result in results if result}
-    return len(kinds) == len(PARENTS)
-
-
-def _type_in(text: str) -> str:
-    if text[0] in "-0123456789":
-        return "float" if "." in text else "int"
-    return "str" if text[0] in "'\"" else re.split(r"(?<=.)\W|(?<=\W)", text)[0]
+    def _excluded(self, row: Row) -> str | None:
+        is_whole = self._is_collapsed and fits(row, *PARENTS, MERGE)
+        if is_whole and any(_ending(row, side) != _ending(row, MERGE) for side in SIDES):
+            return "The two changes exclude each other: the merge ends the same on every input"
+        return None
 
 
-def crashes(row: Row, version: str) -> bool:
-    """It fails by accident on an input that every side which takes it answers."""
-    outcome = row.outcomes[version]
-    sides = [row.outcomes[side] for side in SIDES if fits(row, side)]
-    if not sides or any(is_crash(side) for side in sides):
+def _leaves_one_outcome(rows: Sequence[Row]) -> bool:
+    """Each side lets many inputs through, and yet none gets past both, as with `> 5` and `< 3`."""
+    if len(endings := {_ending(row, MERGE) for row in rows}) != 1:
         return False
-    if outcome.kind == "unfit":
-        return len(sides) == len(SIDES) and outcome.error in _BROKEN_CODE
-    is_refused = any(side.kind != "returned" for side in sides)
-    return is_crash(outcome) and (not is_refused or outcome.error in _BROKEN_CODE)
+    base, ours, theirs = (sum(_ending(r, v) not in endings for r in rows) for v in PARENTS)
+    return max(ours, theirs) < base and ours * theirs / base >= _ENOUGH_TO_EXPECT
+
+
+def _ending(row: Row, version: str) -> str:
+    outcome = row.outcomes[version]
+    return outcome.result.text if outcome.result else outcome.kind
 
 
 def _general(field: Seen) -> str:
     return _SUBSCRIPT.sub("[]", field.expression)
-
-
-def _any_raises(row: Row) -> bool:
-    return any(row.outcomes[version].kind != "returned" for version in (*PARENTS, MERGE))
-
-
-def _both_raise(row: Row, one: str, other: str) -> bool:
-    return row.outcomes[one].kind == row.outcomes[other].kind == "raised"
-
-
-def _really_differ(row: Row, one: str, other: str) -> bool:
-    """Two ways to trip over a value of the wrong type are no difference."""
-    are_accidents = is_crash(row.outcomes[one]) and is_crash(row.outcomes[other])
-    return not are_accidents and differ(row, one, other)
-
-
-def _is_own_change(row: Row, side: Side) -> bool:
-    others = "base", other_side(side)
-    return not is_misuse(row.outcomes[side]) and all(_really_differ(row, side, o) for o in others)
-
-
-def _may_be_ignored(row: Row, owner: Side) -> bool:
-    """Nobody relies on an accident, nor on which of two complaints comes first."""
-    expected = row.outcomes[owner]
-    if is_crash(expected):
-        return is_misuse(expected) or row.outcomes["base"].kind != "returned"
-    is_lost = not differ(row, "base", MERGE)
-    return _both_raise(row, owner, MERGE) and not is_lost
 
 
 def _follows_other_fields(field: Seen, owner: Side, seen: Sequence[Seen]) -> bool:
