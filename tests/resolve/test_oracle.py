@@ -33,7 +33,7 @@ def outcome(expression, x, y):
     return Outcome("returned", msgspec.convert(observe(value), Tree))
 
 
-def oracle_for(*expressions, author=None, is_part=False):
+def oracle_for(*expressions, author=None, is_part=False, **more):
     rows = [
         Row(
             Input((step_of(SIGNATURE, [str(x), str(y)]),)),
@@ -41,7 +41,7 @@ def oracle_for(*expressions, author=None, is_part=False):
         )
         for x, y in product([-7, -1, 0, 1, 2, 9, 50, 100, 333], repeat=2)
     ]
-    return Oracle(rows, Target(Symbol("a.py", "f"), {}, author, is_part, frozenset()))
+    return Oracle(rows, Target(Symbol("a.py", "f"), {}, author, is_part, frozenset(), **more))
 
 
 def objection(*expressions, **options):
@@ -59,7 +59,6 @@ def objection(*expressions, **options):
         ("{'a': x}", "{'a': x, 'b': 1}", "{'a': -x}", "{'a': -x, 'b': 1}"),
         ("{'a': x}", "{'b': x}", "{'a': x + 1}", "{'b': x + 1}"),
         ("[x, y]", "[y, x]", "[2 * x, 2 * y]", "[2 * y, 2 * x]"),
-        ("7 + x", "0 if y > 1 else 7 + x", "7 + 2 * x", "0 if y > 1 else 7 + 2 * x"),
         ("True", "x >= 2", "x <= 2", "x == 2"),
         ("x / 10", "x / 10 + y / 3", "x / 10 - 0.7", "x / 10 - 0.7 + y / 3"),
     ],
@@ -92,6 +91,12 @@ def test_a_new_function_must_behave_as_on_its_side_unless_older_code_answers_for
     assert "This is new in theirs" in objection(*versions, author="theirs")
     assert objection(*versions, author="theirs", is_part=True) is None
     assert objection(None, None, "1 // x", "1 // x if x else 0", author="theirs") is None
+
+
+def test_a_new_case_may_come_before_the_other_edit_only_if_it_was_written_around_it():
+    versions = "7 + x", "0 if y > 1 else 7 + x", "7 + 2 * x", "0 if y > 1 else 7 + 2 * x"
+    assert objection(*versions, is_disputed=True) is None
+    assert "loses" in objection(*versions)
 
 
 def test_orders_may_not_disagree_where_the_sides_leave_it_open():

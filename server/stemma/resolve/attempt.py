@@ -97,7 +97,9 @@ class Attempt:
             orders[OTHER_ORDER] = self.turning(self.two_way).overlay
         graph = lab.graph_of(self.files, lab.for_share(0.5).deadline)
         overlap = Overlap(self.parents, Names(self.files), graph, lab.test_code, self.job)
-        targets = sorted(overlap.targets(), key=lambda one: one.symbol.path not in self.drafts)
+        disputed = {(d.path, one.symbol) for d in self.drafts.values() for one in d.disputes}
+        targets = [one._replace(is_disputed=one.symbol in disputed) for one in overlap.targets()]
+        targets.sort(key=lambda one: (not one.is_disputed, one.symbol.path not in self.drafts))
         ready = [target for target in targets if target.paths.isdisjoint(self.still_open)]
         reached = overlap.files if graph else set(lab.test_files)
         files = worth_running(lab.test_files, self.parents.sides, reached)

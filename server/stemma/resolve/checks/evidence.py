@@ -9,6 +9,7 @@ from stemma.verify.differential import Function, Row
 from stemma.verify.differential.regression import RegressionTest
 
 Status = Literal["proved", "tested", "refuted", "unchecked"]
+OUT_OF_TIME = "the time ran out"
 
 
 class Objection(NamedTuple):
@@ -30,7 +31,7 @@ class Check:
     target: Target
     status: Status
     note: str = ""
-    """Why it is unchecked, or what proved it."""
+    """Why it is unchecked."""
     inputs: int = 0
     """On which versions were compared."""
     objection: Objection | None = None

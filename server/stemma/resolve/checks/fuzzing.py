@@ -1,73 +1,119 @@
 """Running one function of base, ours, theirs and the merge on the same inputs."""
 
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from stemma.resolve.checks.endings import crashes, is_retyped_twice
-from stemma.resolve.checks.evidence import Check, Objection
+from stemma.resolve.checks.evidence import OUT_OF_TIME, Check
 from stemma.resolve.checks.lab import Lab
-from stemma.resolve.checks.observations import MERGE, OTHER_ORDER, PARENTS, fields, fits, is_telling
+from stemma.resolve.checks.observations import (
+    MERGE,
+    OTHER_ORDER,
+    PARENTS,
+    differ,
+    fields,
+    fits,
+    is_telling,
+)
 from stemma.resolve.checks.oracle import Oracle
+from stemma.resolve.checks.refuting import (
+    MOST_REPLAYS,
+    REPLAY_SECONDS,
+    seconds_taken,
+    too_slow,
+    wrong_outcome,
+)
 from stemma.resolve.checks.targets import Target
 from stemma.resolve.sides import SIDES
 from stemma.syntax.outline import Symbol
 from stemma.verify.differential import CannotRun, Found, Function, Input, Row, Seen, Versions
 from stemma.verify.provers import Z3, Equivalent, MergeHolds, prove
 
+_GLANCE = 12
 _FEWEST_INPUTS = 20
+_HARDER = 4
+"""How many times the usual inputs are tried, if a synthesis has not shown both changes."""
 _MOST_SEQUENCES = 24
-_MOST_REPLAYS = 3
-_REPLAY_SECONDS = 5
 _EXAMPLES_OF_A_KIND = 2
-_GROSS_SLOWDOWN = 10
-_NOTICEABLE_SECONDS = 0.05
 
 
-def check(lab: Lab, versions: Versions, target: Target, seen: Seen) -> Check:
-    first = _check(lab, versions, target, seen, like=MERGE)
-    if first.status != "unchecked" or not (first.function and first.function.guesses):
-        return first
+def prepared(lab: Lab, versions: Versions, target: Target, seen: Seen) -> Function | str:
+    """The function, ready to run in every version, or why it cannot be."""
     # Types are guessed by what works, and in a broken merge nothing does.
-    second = _check(lab, versions, target, seen, like=target.author or "ours")
-    return first if second.status == "unchecked" else second
+    first = _function(lab, versions, target, seen, MERGE)
+    if isinstance(first, str) or not first.guesses or _works(lab, first):
+        return first
+    second = _function(lab, versions, target, seen, target.author or "ours")
+    return first if isinstance(second, str) else second
 
 
-def _check(lab: Lab, versions: Versions, target: Target, seen: Seen, like: str) -> Check:
+def _function(
+    lab: Lab, versions: Versions, target: Target, seen: Seen, like: str
+) -> Function | str:
     try:
         function = versions.function(target.symbol, seen, like, lab.seconds / 2, target.origins)
     except CannotRun as error:
-        return Check(target, "unchecked", error.reason)
+        return error.reason
     if all(side in function.missing for side in SIDES):
-        return Check(target, "unchecked", function.missing[target.author or "ours"])
-    rows, found = _survey(survey := lab.for_share(0.75), function)
+        return function.missing[target.author or "ours"]
+    return function.under_scrutiny()
+
+
+def glance(lab: Lab, function: Function, target: Target) -> Check:
+    """On a few inputs, unless one of them gives cause for more."""
+    inputs = islice(function.plan.inputs(2 * _GLANCE), _GLANCE)
+    rows, found = _survey(lab.for_share(0.5), function, inputs)
+    oracle = Oracle(rows, target)
+    if any(oracle.objection(row) or oracle.depends_on_order(row) for row in rows):
+        return check(lab, function, target)
+    return _summary(function, target, oracle, found, is_cut_short=not rows)
+
+
+def check(lab: Lab, function: Function, target: Target) -> Check:
+    rows, found = _survey(survey := lab.for_share(0.75), function, function.plan.inputs(lab.inputs))
     is_cut_short = not survey.seconds and len(rows) < _FEWEST_INPUTS
     is_proved, solved = _solve(lab.for_share(0.4), function)
     rows += solved + function.run(_longer_sequences(rows), lab.seconds / 3)
     oracle = Oracle(rows, target)
-    if plainer := [plain for row in filter(oracle.objection, rows) for plain in _plainer(row)]:
-        rows += function.run(plainer[: 4 * _MOST_REPLAYS], lab.seconds / 3)
+    if (
+        OTHER_ORDER in function.overlays
+        and target.is_disputed
+        and not all(map(oracle.shows, SIDES))
+    ):
+        more = islice(function.plan.inputs(_HARDER * lab.inputs), lab.inputs, None)
+        rows += _survey(lab.for_share(0.5), function, more)[0]
         oracle = Oracle(rows, target)
-    objection = _objection(lab, function, target, oracle) or _too_slow(lab, function, target, rows)
+    if plainer := [plain for row in filter(oracle.objection, rows) for plain in _plainer(row)]:
+        rows += function.run(plainer[: 4 * MOST_REPLAYS], lab.seconds / 3)
+        oracle = Oracle(rows, target)
+    summary = _summary(function, target, oracle, found, is_cut_short=is_cut_short)
+    if objection := wrong_outcome(lab, function, target, oracle) or too_slow(
+        lab, function, target, rows
+    ):
+        return replace(summary, status="refuted", note="", objection=objection)
+    return replace(summary, status="proved", note="") if is_proved else summary
+
+
+def _summary(
+    function: Function, target: Target, oracle: Oracle, found: Found, *, is_cut_short: bool
+) -> Check:
     ran = sum(map(_is_compared, oracle.rows))
-    checked = Check(
+    failed = (f"`{row.input}` {row.outcomes[MERGE]}" for row in oracle.rows if not ran)
+    note = (
+        OUT_OF_TIME if is_cut_short else next(failed, "" if ran else "no input could be compared")
+    )
+    return Check(
         target,
-        "refuted" if objection else "proved" if is_proved else "tested",
+        "unchecked" if note else "tested",
+        note,
         inputs=ran,
-        objection=objection,
         unstable=tuple(sorted(found.unstable)),
-        seconds=_seconds(oracle.rows),
+        seconds=seconds_taken(oracle.rows),
         shown=frozenset(filter(oracle.shows, SIDES)),
         examples=tuple(_examples(oracle)),
         is_strict=oracle.is_strict,
         function=function,
     )
-    if objection or is_proved or (ran and not is_cut_short):
-        return checked
-    failed = (f"`{row.input}` {row.outcomes[MERGE]}" for row in rows if not _is_compared(row))
-    note = "the time ran out" if is_cut_short else next(failed, "no input could be compared")
-    return replace(checked, status="unchecked", note=note)
 
 
 def disagreement(lab: Lab, versions: Versions, symbol: Symbol) -> Row | None:
@@ -84,14 +130,19 @@ def disagreement(lab: Lab, versions: Versions, symbol: Symbol) -> Row | None:
     return function.find(is_disputed, lab.inputs, lab.seconds).row
 
 
-def _survey(lab: Lab, function: Function) -> tuple[list[Row], Found]:
+def _works(lab: Lab, function: Function) -> bool:
+    inputs = islice(function.plan.boundary_inputs(), 1, 4)
+    return bool(_survey(lab.for_share(0.5), function.only([MERGE]), inputs)[1].ran)
+
+
+def _survey(lab: Lab, function: Function, inputs: Iterable[Input]) -> tuple[list[Row], Found]:
     rows: dict[Input, Row] = {}
 
     def note(row: Row) -> bool:
         rows[row.input] = row  # A row that is run again comes back with its noise masked.
         return False
 
-    found = function.find(note, lab.inputs, lab.seconds)
+    found = function.find_among(inputs, note, lab.seconds)
     return list(rows.values()), found
 
 
@@ -106,7 +157,7 @@ def _solve(lab: Lab, function: Function) -> tuple[bool, list[Row]]:
     if verdicts[0].status != "unknown":
         verdicts += [prove(claim, lab.job, lab.seconds / 2, (Z3,)) for claim in claims[1:]]
     inputs = [verdict.counterexample.input for verdict in verdicts if verdict.counterexample]
-    return verdicts[0].status == "proved", function.run(inputs, _REPLAY_SECONDS)
+    return verdicts[0].status == "proved", function.run(inputs, REPLAY_SECONDS)
 
 
 def _longer_sequences(rows: Sequence[Row]) -> list[Input]:
@@ -128,74 +179,10 @@ def _plainer(row: Row) -> Iterator[Input]:
         yield replace(row.input, steps=(*earlier, last._replace(arguments=needed)))
 
 
-def _objection(lab: Lab, function: Function, target: Target, oracle: Oracle) -> Objection | None:
-    subject = str(target.symbol)
-    tried = {row.input: row for row in oracle.rows}
-
-    def is_objected_to(row: Row) -> bool:
-        tried[row.input] = row
-        return bool(oracle.objection(row))
-
-    for _ in range(_MOST_REPLAYS):
-        if not (row := _confirmed(lab, function, oracle.rows, is_objected_to)):
-            break
-        # Shrinking tries the input's neighbours, which may show a change that seemed missing.
-        oracle = Oracle(list(tried.values()), target)
-        if reason := oracle.objection(row):
-            return Objection(subject, reason, target.paths, row)
-    is_ruled_out = OTHER_ORDER in function.overlays and any(
-        crashes(row, OTHER_ORDER) for row in oracle.rows
-    )
-    if is_ruled_out and not any(map(is_retyped_twice, oracle.rows)):
-        return None
-    if row := _confirmed(lab, function, oracle.rows, oracle.depends_on_order):
-        reason = "The result depends on whose edit is applied first"
-        return Objection(subject, reason, target.paths, row, is_about_order=True)
-    return None
-
-
-def _confirmed(
-    lab: Lab, function: Function, rows: Sequence[Row], test: Callable[[Row], bool]
-) -> Row | None:
-    """The first finding that survives a replay, shrunk. One that outlasts the time stands."""
-    suspects = sorted(filter(test, rows), key=lambda row: len(str(row.input)))
-    for suspect in suspects[:_MOST_REPLAYS]:
-        replay = replace(lab, deadline=max(lab.deadline, time.monotonic() + _REPLAY_SECONDS))
-        if row := function.confirm(suspect.input, test, replay.seconds):
-            return row
-        if not replay.seconds:
-            return suspect
-    return None
-
-
 def _is_compared(row: Row) -> bool:
     versions = [version for version in (*SIDES, MERGE) if fits(row, version)]
     has_result = any(row.outcomes[version].kind == "returned" for version in versions)
     return has_result and MERGE in versions[1:] and any(fields(row, versions))
-
-
-def _seconds(rows: Sequence[Row]) -> tuple[float, float]:
-    """Of the merge and of the slower side, on the inputs that all three answer."""
-    timed = [r for r in rows if all(r.outcomes[v].kind == "returned" for v in (*SIDES, MERGE))]
-    *sides, merge = (sum(row.outcomes[v].seconds for row in timed) for v in (*SIDES, MERGE))
-    return merge, max(sides)
-
-
-def _too_slow(lab: Lab, function: Function, target: Target, rows: list[Row]) -> Objection | None:
-    def is_gross(rows: Sequence[Row]) -> bool:
-        merge, side = _seconds(rows)
-        return merge > _GROSS_SLOWDOWN * side + _NOTICEABLE_SECONDS
-
-    if not is_gross(rows):
-        return None
-    worst = sorted(rows, key=lambda row: -row.outcomes[MERGE].seconds)[:8]
-    again = function.run([row.input for row in worst], max(lab.seconds, _REPLAY_SECONDS))
-    if not is_gross(again):
-        return None
-    reason = "The merge takes {:.3f} s where the slower side takes {:.3f} s".format(
-        *_seconds(again)
-    )
-    return Objection(str(target.symbol), reason, target.paths, again[0])
 
 
 def _examples(oracle: Oracle) -> Iterator[Row]:
@@ -203,7 +190,8 @@ def _examples(oracle: Oracle) -> Iterator[Row]:
     kinds: dict[object, list[Row]] = {}
     for row in sorted(filter(_is_compared, oracle.rows), key=lambda row: len(str(row.input))):
         is_whole = fits(row, *PARENTS)
-        changes = {field.change for field in fields(row, PARENTS)} if is_whole else set()
+        is_changed = is_whole and any(differ(row, "base", side) for side in SIDES)
+        changes = {field.change for field in fields(row, PARENTS)} if is_changed else set()
         outcome = row.outcomes[MERGE]
         if outcome.kind == "returned" or outcome.is_deliberate:
             fitting = tuple(fits(row, side) for side in SIDES)

@@ -17,6 +17,7 @@ Change = Literal["none", "ours", "theirs", "alike", "both"]
 
 _FLOAT = re.compile(r"(-?\d+\.\d+(?:e[-+]?\d+)?|-?\d+e[-+]?\d+)")
 _SWALLOWS_SUMS = re.compile(r"float\(.(?:nan|-?inf)|\de[-+]?\d\d|\d{9}\.\d")
+_VARIABLE = re.compile(r"(?<![\w.])(?<! is )\w+\b(?! is )")
 _LIST_ITEM = re.compile(r"\[\d+\].*")
 
 
@@ -25,6 +26,8 @@ class Seen(NamedTuple):
 
     expression: str
     values: dict[str, str | None]
+    is_effect: bool
+    """Output, a warning or a global, and not the result or an argument."""
 
     def same(self, one: str, other: str) -> bool:
         return are_close(self.values[one], self.values[other])
@@ -63,10 +66,15 @@ def fields(row: Row, versions: Iterable[str]) -> Iterator[Seen]:
         known = grouped.setdefault(whole, dict.fromkeys(values))
         for version, value in values.items():
             known[version] = value if known[version] is None else f"{known[version]}, {value}"
-    return (Seen(expression, values) for expression, values in grouped.items())
+    own = {"result", *row.input.watched}
+    for expression, values in grouped.items():
+        yield Seen(expression, values, is_effect=own.isdisjoint(_VARIABLE.findall(expression)))
 
 
 def differ(row: Row, one: str, other: str) -> bool:
+    first, second = row.outcomes[one], row.outcomes[other]
+    if first.ending == second.ending and first.after == second.after:
+        return False  # The usual case, and far quicker.
     return any(not field.same(one, other) for field in fields(row, (one, other)))
 
 

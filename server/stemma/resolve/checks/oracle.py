@@ -36,7 +36,7 @@ _SUBSCRIPT = re.compile(r"\[.*\]")
 _ENOUGH_TO_MISS = 2
 _ENOUGH_TO_EXPECT = 8
 """Inputs that would get past two changes, if these had nothing to do with each other."""
-_PREVAILING_PER_SLIP = 7
+_PREVAILING_PER_SLIP = 5
 """Inputs on which one side's new case comes first, for one where it equals the base by chance."""
 _COMPOUNDING_PER_SLIP = {"lost": 5, "alike": 5, "novel": 1}
 """How many inputs on which the changes add up make one that breaks the rule a coincidence."""
@@ -59,7 +59,8 @@ class Oracle:
         self.rows = [row for row in rows if is_telling(row)]
         whole = [row for row in self.rows if fits(row, *PARENTS, MERGE)]
         self._changes: Counter[tuple[str, str]] = Counter()
-        for row in whole:
+        eventful = [row for row in whole if _is_eventful(row)]
+        for row in eventful:
             for field in fields(row, (*PARENTS, MERGE)):
                 is_novel = not any(field.same(MERGE, parent) for parent in PARENTS)
                 adds_up = field.change == "both" and is_novel and not any_raises(row)
@@ -73,7 +74,7 @@ class Oracle:
         self._is_collapsed = _leaves_one_outcome(whole)
         self._slips = Counter(
             (_SUBSCRIPT.sub("[]", breach.expression), breach.kind)
-            for row in whole
+            for row in eventful
             for breach in self._breaches(row)
         )
 
@@ -134,7 +135,7 @@ class Oracle:
         return is_its_own and {one.kind for one in own} == {"returned"}
 
     def _against_both(self, row: Row) -> Iterator[Breach]:
-        seen = list(fields(row, (*PARENTS, MERGE)))
+        seen = list(fields(row, (*PARENTS, MERGE))) if _is_eventful(row) else []
         for field in seen:
             change, name = field.change, f"`{field.expression}`"
             owner: Side = "theirs" if change == "theirs" else "ours"
@@ -151,7 +152,7 @@ class Oracle:
             elif field.same(MERGE, "base"):
                 reason = f"The merge loses the change that {owner} makes to {name}"
                 yield Breach(reason, field.expression, "lost" * is_value, other_side(owner))
-            elif not _follows_other_fields(field, owner, seen):
+            elif not (field.is_effect or _follows_other_fields(field, owner, seen)):
                 reason = f"Only {owner} changes {name}, but the merge differs from {owner}"
                 yield Breach(reason, field.expression, "novel" * is_value)
 
@@ -166,8 +167,8 @@ class Oracle:
         if row.outcomes[side].kind != "returned" and not row.outcomes[side].is_deliberate:
             return
         for field in fields(row, (side, MERGE)):
-            is_in_both = None not in field.values.values()
-            if is_in_both and not field.same(side, MERGE) and not both_raise(row, side, MERGE):
+            is_owed = not field.is_effect and None not in field.values.values()
+            if is_owed and not field.same(side, MERGE) and not both_raise(row, side, MERGE):
                 changes = f"what {other} changed alters its `{field.expression}`"
                 yield Breach(f"This is new in {side}, and {changes}")
 
@@ -188,7 +189,9 @@ class Oracle:
     def _is_special_case(self, name: str, side: Side, slips: int) -> bool:
         """The side answers some inputs in its own way, and the other's change has the rest."""
         is_usual = self._changes[name, f"{side} prevails"] >= max(slips, 1) * _PREVAILING_PER_SLIP
-        return is_usual and self._changes[name, other_side(side)] > slips
+        # Where git merged the two, that is an early return which skips the other's new code.
+        is_meant = self._target.is_disputed
+        return is_meant and is_usual and self._changes[name, other_side(side)] > slips
 
     def _overridden(self, row: Row) -> str | None:
         """One side's change hides the other's on every input."""
@@ -210,6 +213,10 @@ class Oracle:
         if is_whole and any(_ending(row, side) != _ending(row, MERGE) for side in SIDES):
             return "The two changes exclude each other: the merge ends the same on every input"
         return None
+
+
+def _is_eventful(row: Row) -> bool:
+    return any(differ(row, parent, MERGE) for parent in PARENTS)
 
 
 def _leaves_one_outcome(rows: Sequence[Row]) -> bool:

@@ -34,6 +34,8 @@ class Target(NamedTuple):
     """The nearest change of each side."""
     reads_one_table: bool = False
     """Whether both sides reach it only by changing the same variable."""
+    is_disputed: bool = False
+    """Whether its own body was synthesized."""
 
     @property
     def paths(self) -> frozenset[str]:

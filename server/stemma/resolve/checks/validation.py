@@ -4,19 +4,17 @@ from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from stemma.resolve.checks import fuzzing
 from stemma.resolve.checks.evidence import Check, Evidence
 from stemma.resolve.checks.lab import Lab
 from stemma.resolve.checks.observations import MERGE, OTHER_ORDER
+from stemma.resolve.checks.schedule import Schedule
 from stemma.resolve.checks.suites import broken_imports, run_suite
 from stemma.resolve.checks.targets import Target
 from stemma.resolve.sides import SCRIPTS
 from stemma.verify.differential import Seen, Versions, calls_in_tests
 from stemma.verify.sandbox import Overlay
 
-_FAIR_SECONDS = 6
-"""Less for a function would check none of them well."""
-_LEAST_SECONDS = 1.5
+_WATCHING_SECONDS = 6
 
 
 def validate(
@@ -39,22 +37,17 @@ def validate(
 
 def _checks(lab: Lab, orders: Mapping[str, Overlay], targets: Sequence[Target]) -> list[Check]:
     seen = _seen(lab, orders[MERGE], targets)
-    checks = []
     with Versions(lab.sandbox, {**lab.parents, **orders}, lab.job) as versions:
-        for done, target in enumerate(targets):
-            lab.job.report(f"Running {target.symbol.qualname}", done, len(targets))
-            if (left := lab.seconds) < _LEAST_SECONDS:
-                checks.append(Check(target, "unchecked", "the time ran out"))
-                continue
-            share = max(1 / (len(targets) - done), min(1, _FAIR_SECONDS / left))
-            checks.append(fuzzing.check(lab.for_share(share), versions, target, seen))
-    return checks
+        return Schedule(lab, versions, seen).run(targets)
 
 
 def _seen(lab: Lab, merge: Overlay, targets: Sequence[Target]) -> Seen:
     if not lab.test_files:
         return {}
-    symbols, seconds = [target.symbol for target in targets], min(lab.seconds / 5, _FAIR_SECONDS)
+    symbols, seconds = (
+        [target.symbol for target in targets],
+        min(lab.seconds / 5, _WATCHING_SECONDS),
+    )
     arguments = [f"./{file}" for file in lab.test_files]
     return calls_in_tests(lab.sandbox, symbols, arguments, lab.job, seconds, merge)
 
