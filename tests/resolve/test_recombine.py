@@ -71,6 +71,19 @@ def test_cases_that_differ_in_a_number_are_both_kept():
     assert orders(base, ours, theirs)[0] == "y = a or code == 404 or code == 410\n"
 
 
+@pytest.mark.parametrize(
+    ("ours", "theirs", "are_rivals"),
+    [
+        ("h['wait'] = 30", "h['tries'] = 3", False),
+        ("add('--wait', 30)", "add('--tries', 3)", False),
+        ("h['wait'] = 30", "h['wait'] = 3", True),
+        ("if n > 9: raise E('big')", "if n > 5: raise E('large')", True),
+    ],
+)
+def test_new_statements_with_other_numbers_are_rivals_only_on_one_subject(ours, theirs, are_rivals):
+    assert bool(orders("a\n", f"a\n{ours}\n", f"a\n{theirs}\n")) != are_rivals
+
+
 def test_a_wrapped_statement_is_indented_but_not_the_inside_of_its_string():
     base = 'def f():\n\tg("""a\n\tb""", 1)\n'
     ours = 'def f():\n\tif c:\n\t\tg("""a\n\tb""", 1)\n'

@@ -6,6 +6,7 @@ from stemma.resolve.checks.observations import MERGE, PARENTS, differ, fits
 from stemma.resolve.sides import SIDES, Side, other_side
 from stemma.verify.differential import Outcome, Row
 
+_NOTHING = ("None", "False", "[]")
 _BROKEN_CODE = ("AttributeError", "ImportError", "NameError", "TypeError", "UnboundLocalError")
 
 
@@ -65,3 +66,13 @@ def may_be_ignored(row: Row, owner: Side) -> bool:
         return expected.is_misuse or row.outcomes["base"].kind != "returned"
     is_lost = not differ(row, "base", MERGE)
     return both_raise(row, owner, MERGE) and not is_lost
+
+
+def misses(row: Row, side: Side) -> bool:
+    """Whether a method finds what an earlier call put in on that side, and not in the merge."""
+    *earlier, last = row.input.steps
+    keys = {argument.source for step in earlier for argument in step.arguments}
+    own, merged = (row.outcomes[version].result for version in (side, MERGE))
+    has_found = own is not None and own.text not in _NOTHING
+    is_lookup = any(argument.source in keys for argument in last.arguments)
+    return is_lookup and has_found and (merged is None or merged.text in _NOTHING)

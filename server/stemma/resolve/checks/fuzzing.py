@@ -64,7 +64,7 @@ def glance(lab: Lab, function: Function, target: Target) -> Check:
     inputs = islice(function.plan.inputs(2 * _GLANCE), _GLANCE)
     rows, found = _survey(lab.for_share(0.5), function, inputs)
     oracle = Oracle(rows, target)
-    if any(oracle.objection(row) or oracle.depends_on_order(row) for row in rows):
+    if _is_suspect(oracle):
         return check(lab, function, target)
     return _summary(function, target, oracle, found, is_cut_short=not rows)
 
@@ -87,21 +87,29 @@ def check(lab: Lab, function: Function, target: Target) -> Check:
         rows += function.run(plainer[: 4 * MOST_REPLAYS], lab.seconds / 3)
         oracle = Oracle(rows, target)
     summary = _summary(function, target, oracle, found, is_cut_short=is_cut_short)
-    if objection := wrong_outcome(lab, function, target, oracle) or too_slow(
-        lab, function, target, rows
-    ):
+    objection = wrong_outcome(lab, function, target, oracle)
+    if objection := objection or too_slow(lab, function, target, rows):
         return replace(summary, status="refuted", note="", objection=objection)
     return replace(summary, status="proved", note="") if is_proved else summary
+
+
+def _is_suspect(oracle: Oracle) -> bool:
+    return any(oracle.objection(row) or oracle.depends_on_order(row) for row in oracle.rows)
+
+
+def _needs_more(function: Function, target: Target, oracle: Oracle) -> bool:
+    """That two orders agree says little until an input has shown each change."""
+    is_two_way = target.is_disputed and OTHER_ORDER in function.overlays
+    return is_two_way and not all(map(oracle.shows, SIDES)) and not _is_suspect(oracle)
 
 
 def _summary(
     function: Function, target: Target, oracle: Oracle, found: Found, *, is_cut_short: bool
 ) -> Check:
     ran = sum(map(_is_compared, oracle.rows))
-    failed = (f"`{row.input}` {row.outcomes[MERGE]}" for row in oracle.rows if not ran)
-    note = (
-        OUT_OF_TIME if is_cut_short else next(failed, "" if ran else "no input could be compared")
-    )
+    failures = (f"`{row.input}` {row.outcomes[MERGE]}" for row in oracle.rows)
+    note = "" if ran else next(failures, "no input could be compared")
+    note = OUT_OF_TIME if is_cut_short else note
     return Check(
         target,
         "unchecked" if note else "tested",

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from stemma.resolve.sides import Side
@@ -55,20 +55,24 @@ def is_telling(row: Row) -> bool:
     return not (is_extreme or any(row.outcomes[version].is_exhausted for version in PARENTS))
 
 
-def fields(row: Row, versions: Iterable[str]) -> Iterator[Seen]:
-    """A list is one field, since its items shift. A returned tuple has one for each place."""
+def finest_fields(row: Row, versions: Iterable[str]) -> Iterator[Seen]:
+    own = {"result", *row.input.watched}
     outcomes = {version: row.outcomes[version] for version in versions}
-    is_tuple = all(outcome.ending.kind.startswith("(") for outcome in outcomes.values())
-    grouped: dict[str, dict[str, str | None]] = {}
     for expression, values in Row(row.input, outcomes, row.masked).fields:
+        yield Seen(expression, dict(values), own.isdisjoint(_VARIABLE.findall(expression)))
+
+
+def fields(row: Row, versions: Collection[str]) -> Iterable[Seen]:
+    """A list is one field, since its items shift. A returned tuple has one for each place."""
+    is_tuple = all(row.outcomes[version].ending.kind.startswith("(") for version in versions)
+    grouped: dict[str, Seen] = {}
+    for expression, values, is_effect in finest_fields(row, versions):
         start = expression.find("]") if is_tuple and expression.startswith("result[") else 0
         whole = expression[:start] + _LIST_ITEM.sub("", expression[start:])
-        known = grouped.setdefault(whole, dict.fromkeys(values))
+        known = grouped.setdefault(whole, Seen(whole, dict.fromkeys(values), is_effect)).values
         for version, value in values.items():
             known[version] = value if known[version] is None else f"{known[version]}, {value}"
-    own = {"result", *row.input.watched}
-    for expression, values in grouped.items():
-        yield Seen(expression, values, is_effect=own.isdisjoint(_VARIABLE.findall(expression)))
+    return grouped.values()
 
 
 def differ(row: Row, one: str, other: str) -> bool:

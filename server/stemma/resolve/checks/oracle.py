@@ -15,6 +15,7 @@ from stemma.resolve.checks.endings import (
     crashes,
     is_own_change,
     may_be_ignored,
+    misses,
     really_differ,
 )
 from stemma.resolve.checks.observations import (
@@ -24,6 +25,7 @@ from stemma.resolve.checks.observations import (
     Seen,
     differ,
     fields,
+    finest_fields,
     fits,
     is_telling,
     started_apart,
@@ -159,16 +161,17 @@ class Oracle:
     def _against_one(self, row: Row, side: Side) -> Iterator[Breach]:
         """The input uses a function, a method or a parameter that only one side has."""
         other = other_side(side)
+        own = row.outcomes[side]
+        if (own.kind != "returned" and not own.is_deliberate) or both_raise(row, side, MERGE):
+            return
         if self._target.author == side:
-            if self._target.is_part or started_apart(row, side, MERGE):
+            if self._target.is_part or (started_apart(row, side, MERGE) and not misses(row, side)):
                 return
         elif self.changed_rows[other] or not self._has_compared:
             return  # What the other side meant to change may show here too.
-        if row.outcomes[side].kind != "returned" and not row.outcomes[side].is_deliberate:
-            return
-        for field in fields(row, (side, MERGE)):
+        for field in finest_fields(row, (side, MERGE)):
             is_owed = not field.is_effect and None not in field.values.values()
-            if is_owed and not field.same(side, MERGE) and not both_raise(row, side, MERGE):
+            if is_owed and not field.same(side, MERGE):
                 changes = f"what {other} changed alters its `{field.expression}`"
                 yield Breach(f"This is new in {side}, and {changes}")
 

@@ -80,13 +80,8 @@ def changes(parents: Parents, side: Side) -> set[Symbol]:
             if binding.kind in ("parameter", "attribute") or binding.owner.kind == "function":
                 continue
             old = parents.names["base"].binding(*symbol_of(binding))
-            if old is None and binding.owner.kind == "class" and binding.kind == "variable":
-                found.add(parents.in_merge(_symbol(binding.owner)))  # A new field or member.
-            if (
-                _meaning(old) != _meaning(binding)
-                if old
-                else binding.kind in ("function", "variable")
-            ):
+            is_new = old is None and binding.kind in ("function", "variable")
+            if is_new or (old and _meaning(old) != _meaning(binding)):
                 found.add(parents.in_merge(symbol_of(binding)))
     return found
 
@@ -142,5 +137,13 @@ def _said(binding: Binding) -> object:
     if binding.body and binding.kind == "class":
         bases = binding.body.node.child_by_field_name("superclasses")
         decorators = [node for node in binding.statement.children if node.type == "decorator"]
-        return [tokens_of(node) for node in (*decorators, bases) if node]
+        header = [tokens_of(node) for node in (*decorators, bases) if node]
+        members = (first for first, *_ in binding.body.bindings.values())
+        return header, [member.name for member in members if _acts_unnamed(member)]
     return tokens_of(binding.statement, only_behaviour=True)
+
+
+def _acts_unnamed(member: Binding) -> bool:
+    """Code that never names a field or a special method still depends on its being there."""
+    is_special = member.name.startswith("__") and member.name.endswith("__")
+    return member.kind == "variable" or (member.kind == "function" and is_special)

@@ -1,7 +1,7 @@
 """Edits that could both be applied, but are two answers to one question."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from stemma.resolve.recombine.parts import Part
 
@@ -54,15 +54,26 @@ def _rewords(base: Part, side: Part) -> bool:
 
 
 def _shape(parts: Sequence[Part]) -> tuple[str, list[str]]:
-    """The code without its amounts and wording, and the amounts."""
+    """The code without its amounts and messages, and the amounts."""
     shape, numbers = "", []
-    for leaf in (p for part in parts for p in (part, *part.below()) if not p.parts):
+    for leaf in (leaf for part in parts for leaf in _leaves(part, is_raised=False)):
         # A number that is compared for equality names a case; it measures nothing.
-        if leaf.type in _NUMBERS and not shape.endswith(("==", "!=")):
+        if leaf.type in _NUMBERS and not shape.endswith(("==", "!=", "case")):
             numbers.append(leaf.text)
-        elif leaf.type not in ("word", "comment") or shape.endswith(('=="', "=='")):
+        else:
             shape += leaf.text
     return shape, numbers
+
+
+def _leaves(part: Part, *, is_raised: bool) -> Iterator[Part]:
+    """A string of one word is a key or an option, and so says what the code is about."""
+    if part.type == "string" and (is_raised or " " in part.text):
+        yield Part("string", text='""')
+        return
+    if not (part.parts or part.type == "comment"):
+        yield part
+    for inner in part.parts:
+        yield from _leaves(inner, is_raised=is_raised or part.type == "raise_statement")
 
 
 def define_one_name(one: Sequence[Part], other: Sequence[Part]) -> bool:
