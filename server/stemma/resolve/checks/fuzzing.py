@@ -75,11 +75,7 @@ def check(lab: Lab, function: Function, target: Target) -> Check:
     is_proved, solved = _solve(lab.for_share(0.4), function)
     rows += solved + function.run(_longer_sequences(rows), lab.seconds / 3)
     oracle = Oracle(rows, target)
-    if (
-        OTHER_ORDER in function.overlays
-        and target.is_disputed
-        and not all(map(oracle.shows, SIDES))
-    ):
+    if _needs_more(function, target, oracle):
         more = islice(function.plan.inputs(_HARDER * lab.inputs), lab.inputs, None)
         rows += _survey(lab.for_share(0.5), function, more)[0]
         oracle = Oracle(rows, target)

@@ -7,6 +7,7 @@ break that rule by coincidence, so the other inputs decide whether to believe it
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from stemma.resolve.checks.endings import (
@@ -197,19 +198,24 @@ class Oracle:
         return is_meant and is_usual and self._changes[name, other_side(side)] > slips
 
     def _overridden(self, row: Row) -> str | None:
-        """One side's change hides the other's on every input."""
-        if self._target.reads_one_table and "version" in min(self._target.causes).name.lower():
-            return None  # Of two version numbers, the higher is meant to win.
-        for side in SIDES:
-            other, changed = other_side(side), self.changed_rows[side]
-            if not (fits(row, *PARENTS, MERGE) and is_own_change(row, side)):
-                continue
-            own = [one for one in changed if is_own_change(one, side)]
-            is_hidden = not differ(row, MERGE, other) and not self.shows(side)
-            is_one_case = len(own) == len(self.changed_rows[other])
-            if is_hidden and (is_one_case or len(own) >= min(_ENOUGH_TO_MISS, len(self.rows))):
+        for side in self._hidden if fits(row, *PARENTS, MERGE) else ():
+            other = other_side(side)
+            if is_own_change(row, side) and not differ(row, MERGE, other):
                 return f"The change that {other} makes hides that of {side} on every input"
         return None
+
+    @cached_property
+    def _hidden(self) -> list[Side]:
+        """The sides whose change the merge never shows, though enough inputs should."""
+        if self._target.reads_one_table and "version" in min(self._target.causes).name.lower():
+            return []  # Of two version numbers, the higher is meant to win.
+        hidden = []
+        for side in SIDES:
+            own = sum(is_own_change(row, side) for row in self.changed_rows[side])
+            is_one_case = own == len(self.changed_rows[other_side(side)])
+            if own and (is_one_case or own >= _ENOUGH_TO_MISS) and not self.shows(side):
+                hidden.append(side)
+        return hidden
 
     def _excluded(self, row: Row) -> str | None:
         is_whole = self._is_collapsed and fits(row, *PARENTS, MERGE)
