@@ -19,6 +19,7 @@ def main():
     parser.add_argument("--python", required=True, help="has pytest and their dependencies")
     parser.add_argument("--count", type=int, default=20, help="merges of each repository")
     parser.add_argument("--skip", type=int, default=0, help="leave out the newest so many")
+    parser.add_argument("--budget", default="60", help="seconds for each merge")
     parser.add_argument("--keep", type=Path, help="a folder for each merge's JSON report")
     options = parser.parse_args()
     totals, seconds = Counter(), []
@@ -26,7 +27,7 @@ def main():
         with tempfile.TemporaryDirectory() as folder:
             git(folder, "clone", "--quiet", "--shared", str(repository.resolve()), ".")
             for commit in clean_merges(folder, options.skip + options.count)[options.skip :]:
-                report, took = replay(folder, commit, options.python)
+                report, took = replay(folder, commit, options.python, options.budget)
                 counts = tally(report)
                 print(commit[:10], f"{took:4.0f} s", json.dumps(counts), flush=True)
                 totals.update(counts)
@@ -61,11 +62,12 @@ def clean_merges(folder, count):
     return found
 
 
-def replay(folder, commit, python):
+def replay(folder, commit, python, budget):
     git(folder, "checkout", "--quiet", "--force", f"{commit}^1")
     git(folder, "clean", "-fdxq")
     git(folder, "merge", "--no-commit", "--no-ff", f"{commit}^2")
     command = [sys.executable, "-m", "stemma", "resolve", "--trust", "--json", "--python", python]
+    command += ["--budget", budget]
     began = time.monotonic()
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     report = json.loads(done.stdout) if done.stdout else {"error": done.stderr}
@@ -76,6 +78,8 @@ def tally(report):
     if "error" in report:
         return {"errors": 1}
     counts = Counter(function["status"] for function in report["functions"])
+    counts["out_of_time"] = sum(f["note"] == "the time ran out" for f in report["functions"])
+    counts["inputs"] = sum(function["inputs"] for function in report["functions"])
     counts["alarms"] = report["status"]
     counts["merges_with_tests_run"] = bool(report["tests"]["passed"])
     return dict(+counts)

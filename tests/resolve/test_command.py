@@ -69,7 +69,9 @@ def test_a_contradiction_stays_as_it_was_and_is_logged_once(project):
     assert project.stemma_json("resolve")["log"] == project.stemma_json("resolve")["log"]
 
 
-@pytest.mark.parametrize("command", [("merge", "--no-commit"), ("merge", "--no-edit")])
+@pytest.mark.parametrize(
+    "command", [("merge", "--no-commit"), ("merge", "--no-edit"), ("rebase",), ("cherry-pick",)]
+)
 def test_a_clean_merge_is_repaired_only_when_asked(project, command):
     diverge(project, *RENAME, command=command)
     before = project.read("labels.py")
@@ -118,6 +120,13 @@ def test_a_conflict_in_another_kind_of_file_is_reported(project):
     result = project.stemma("resolve", "--apply")
     assert result.exit_code == 1
     assert "notes.txt: still in conflict\n  It is not Python." in result.stdout
+
+
+def test_a_rebase_that_left_a_commit_out_is_not_read_as_a_merge(project):
+    diverge(project, *RENAME, command=("log",))
+    project.commit("Later", "#- later.py\n")
+    project.git("rebase", "--onto", "theirs", "HEAD^")
+    assert project.stemma("resolve").exit_code == 2
 
 
 def test_outside_a_merge_the_error_says_how_to_start_one(project):

@@ -37,7 +37,7 @@ def command(
     python: str | None,
     as_json: bool,
 ) -> None:
-    """Resolve and verify the merge, rebase or cherry-pick in progress, or the merge just made.
+    """Resolve and verify the merge, rebase or cherry-pick that is in progress or just ended.
 
     Exit status 1 means that a conflict or interference is still in the work tree.
     """

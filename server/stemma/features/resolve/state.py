@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from stemma.core.errors import StemmaError
 from stemma.core.job import Job
+from stemma.features.resolve.finished import just_finished
 from stemma.features.snapshot import Snapshot
 from stemma.git.merging import operation
 from stemma.git.objects import BlobReader, blobs_at, is_blob
@@ -35,11 +36,14 @@ def find_merging(snapshot: Snapshot) -> Merging:
         return Merging(*found)
     if len(_parents(repository, history.head)) > 2:
         raise _octopus()
+    if finished := just_finished(repository, history.head):
+        return Merging(*finished)
     if committed := _merge_commit(repository, history.head):
         return committed
     raise StemmaError(
-        "No merge, rebase or cherry-pick is in progress, and the last commit is no merge.",
-        fix="Start one, as with `git merge --no-commit BRANCH`, and run this again.",
+        "No merge, rebase or cherry-pick is in progress, or has just ended.",
+        fix="Start one, as with `git merge --no-commit BRANCH`, and run this again. "
+        "A cherry-pick or squash that is only staged leaves no record of its sides.",
     )
 
 
