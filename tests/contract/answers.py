@@ -20,8 +20,6 @@ IN_A_MERGE = [
     "records",
     "check",
     "decisions list",
-    "decisions related total",
-    "decisions timeline total",
     "decisions ancestry receipt",
     "decisions influence total",
     "decisions path total receipt",

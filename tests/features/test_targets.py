@@ -50,7 +50,7 @@ def test_each_form_of_target(project, target, symbol):
         ("missing", "No function, class or module is named"),
         ("Cart.totl", "Did you mean total"),
         ("LIMIT", "variable of src/store/__init__.py"),
-        ("ADR-7", "decisions related ADR-7"),
+        ("ADR-7", "decisions list ADR-7"),
         ("two words", "is not a target"),
         ("ucxl://any:any@other:any/any#rate", "for the project other"),
     ],

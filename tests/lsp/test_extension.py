@@ -83,4 +83,4 @@ async def test_each_root_has_its_own_history(project, editor):
     for name in "north", "south":
         why = await editor.execute("stemma.why", f"{name}/tax.py", "rate")
         assert why["root"] == project.uri(name)
-        assert why["decisions"][0]["title"] == f"Charge tax in the {name}"
+        assert why["decisions"][0]["summary"] == f"Charge tax in the {name}"

@@ -66,7 +66,7 @@ async def test_queries_answer_as_json_and_as_documents(commits, editor):
     answer = await query(editor, "stemma.why", "app.py", "load(True)", at=commits[0])
     assert (answer["target"], len(answer["versions"])) == ("config.py::load", 1)
     related = await query(editor, "stemma.related", "app.py", "main")
-    assert [(d["title"], d["path"], d["line"]) for d in related["decisions"] if d["hops"]] == [
+    assert [(d["summary"], d["path"], d["line"]) for d in related["decisions"] if d["hops"]] == [
         ("Be quiet", "config.py", 1)
     ]
     with pytest.raises(JsonRpcException, match="whole number"):

@@ -43,12 +43,6 @@ def related(snapshot: Snapshot, target: Node, job: Job, hops: int = 1) -> Relate
     return _explore(neighbours, target, neighbours.around, hops)
 
 
-def timeline(snapshot: Snapshot, target: Node, job: Job, hops: int) -> Related:
-    """The same decisions, oldest first."""
-    found = related(snapshot, target, job, hops)
-    return found._replace(decisions=_oldest_first(found.decisions))
-
-
 def ancestry(snapshot: Snapshot, target: Node, job: Job, hops: int) -> Related:
     """What led to the target as it is, oldest first.
 
@@ -71,7 +65,7 @@ def ancestry(snapshot: Snapshot, target: Node, job: Job, hops: int) -> Related:
         for d in found.decisions
         if not d.hops or isinstance(d.source, Record) or (d.date <= last and d.weight >= NOTABLE)
     )
-    return found._replace(decisions=_oldest_first(before))
+    return found._replace(decisions=sorted(before, key=lambda decision: decision.moment))
 
 
 def influence(snapshot: Snapshot, target: Node, job: Job, hops: int) -> Related:
@@ -95,7 +89,6 @@ def influence(snapshot: Snapshot, target: Node, job: Job, hops: int) -> Related:
 
 WALKS = {
     "related": Walk(related, "Decisions related to", 1, is_by_date=False),
-    "timeline": Walk(timeline, "Timeline of", 0, is_by_date=True),
     "ancestry": Walk(ancestry, "Ancestry of", 2, is_by_date=True),
     "influence": Walk(influence, "Influence of", 2, is_by_date=False),
 }
@@ -178,11 +171,3 @@ def _reversed(start: Node, way: tuple[Hop, ...]) -> list[Hop]:
     nodes = [start, *(hop.node for hop in way)]
     steps = zip(way, nodes, strict=False)
     return [Hop(_OPPOSITES.get(h.relation, h.relation), n, h.strength) for h, n in steps][::-1]
-
-
-def _oldest_first(decisions: Iterable[Decision]) -> list[Decision]:
-    def moment(decision: Decision) -> tuple[str, int]:
-        source = decision.source
-        return decision.date, 0 if isinstance(source, Record) else source.commit.time
-
-    return sorted(decisions, key=moment)

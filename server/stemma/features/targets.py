@@ -122,7 +122,7 @@ def _by_name(snapshot: Snapshot, dotted: str, job: Job) -> Symbol:
     if _RECORD_ID.fullmatch(dotted):
         raise StemmaError(
             f"`{dotted}` looks like a record, and this takes code.",
-            fix=f"For a record, try `stemma decisions related {dotted}`.",
+            fix=f"For a record, try `stemma decisions list {dotted}`.",
         )
     if not all(part.isidentifier() for part in dotted.split(".")):
         raise StemmaError(f"`{dotted}` is not a target.", fix=_FORMS)

@@ -56,7 +56,11 @@ def ask(project, *words):
 
 
 def titles(answer):
-    return [decision["title"] for decision in answer.get("decisions", ())]
+    return list(map(title, answer.get("decisions", ())))
+
+
+def title(decision):
+    return decision["title" if decision["kind"] == "record" else "summary"]
 
 
 def test_why_gives_records_and_numbered_versions(shop):
@@ -87,8 +91,8 @@ def test_why_as_it_was_has_the_name_and_the_records_of_then(shop):
 
 def test_related_decisions_rank_by_hops(shop):
     shop.write(RECORDS)
-    found = ask(shop, "decisions", "related", "render", "--hops", "3")["decisions"]
-    assert {d["title"]: d["hops"] for d in found} == {
+    found = ask(shop, "why", "render", "--hops", "3")["decisions"]
+    assert {title(d): d["hops"] for d in found} == {
         "Open the shop": 0,
         "Pass the country": 1,
         "Send twice": 1,
@@ -98,16 +102,15 @@ def test_related_decisions_rank_by_hops(shop):
         "Flat tax": 2,
     }
     assert [d["hops"] for d in found] == sorted(d["hops"] for d in found)
-    country = next(d for d in found if d["title"] == "Pass the country")
+    country = next(d for d in found if title(d) == "Pass the country")
     assert country["via"] == [{"relation": "calls", "target": "shop/cart.py::total"}]
 
 
 def test_timeline_ancestry_and_influence(shop):
-    assert titles(ask(shop, "decisions", "timeline", "total")) == [
-        "Open the shop",
-        "Pass the country",
-    ]
+    assert titles(ask(shop, "decisions", "list", "total")) == ["Pass the country", "Open the shop"]
     shop.write(RECORDS)
+    dates = [decision["date"] for decision in ask(shop, "decisions", "list", "ADR-2")["decisions"]]
+    assert len(dates) == 5 and dates == sorted(dates, reverse=True)
     assert titles(ask(shop, "decisions", "ancestry", "total")) == [
         "Flat tax",
         "Open the shop",

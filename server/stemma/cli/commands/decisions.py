@@ -28,7 +28,7 @@ def hops_option(default: int) -> Callable[[Callable[..., Any]], Callable[..., An
 
 @click.group()
 def command() -> None:
-    """Query the decisions behind the code. A TARGET may also be the id or path of a record."""
+    """Query the decisions behind the code. For those within some hops, see `why --hops`."""
 
 
 @command.command("list")
@@ -36,7 +36,7 @@ def command() -> None:
 @click.option("--maker", help="Only those of one person, by a part of their name or address.")
 @json_option
 def list_decisions(target: str, maker: str | None, as_json: bool) -> None:
-    """The decisions behind all code, or that in TARGET, which may be a folder. Newest first."""
+    """The timeline of all code, or of TARGET, which may be a folder or a record. Newest first."""
     with open_session() as session:
         found = survey.decisions_in(session.snapshot, _area(session, target), session.job)
     found = found if maker is None else survey.made_by(found, maker)
@@ -51,28 +51,10 @@ def list_decisions(target: str, maker: str | None, as_json: bool) -> None:
 
 @command.command()
 @click.argument("target")
-@hops_option(ways.WALKS["related"].hops)
-@json_option
-def related(target: str, hops: int, as_json: bool) -> None:
-    """The decisions within some hops of TARGET: the nearest first, then the weightiest."""
-    _show(ways.WALKS["related"], target, hops, as_json)
-
-
-@command.command()
-@click.argument("target")
-@hops_option(ways.WALKS["timeline"].hops)
-@json_option
-def timeline(target: str, hops: int, as_json: bool) -> None:
-    """The decisions within some hops of TARGET, oldest first."""
-    _show(ways.WALKS["timeline"], target, hops, as_json)
-
-
-@command.command()
-@click.argument("target")
 @hops_option(ways.WALKS["ancestry"].hops)
 @json_option
 def ancestry(target: str, hops: int, as_json: bool) -> None:
-    """The decisions that led to TARGET as it is, oldest first."""
+    """The decisions that led to TARGET, code or a record, oldest first."""
     _show(ways.WALKS["ancestry"], target, hops, as_json)
 
 
@@ -81,7 +63,7 @@ def ancestry(target: str, hops: int, as_json: bool) -> None:
 @hops_option(ways.WALKS["influence"].hops)
 @json_option
 def influence(target: str, hops: int, as_json: bool) -> None:
-    """The decisions that a change of TARGET would bear on."""
+    """The decisions that a change of TARGET, code or a record, would bear on."""
     _show(ways.WALKS["influence"], target, hops, as_json)
 
 
@@ -91,7 +73,7 @@ def influence(target: str, hops: int, as_json: bool) -> None:
 @hops_option(6)
 @json_option
 def path(start: str, end: str, hops: int, as_json: bool) -> None:
-    """A shortest way from one target to another. Exit status 1 if there is none."""
+    """A shortest way from one target or record to another. Exit status 1 if there is none."""
     with open_session() as session:
         first, last = _node(session, start), _node(session, end)
         found = ways.decision_path(session.snapshot, first, last, session.job, hops)
@@ -129,11 +111,11 @@ def patterns(target: str, as_json: bool) -> None:
 
 
 @command.command()
-@click.argument("targets", nargs=-1)
+@click.argument("targets", metavar="[TARGET]...", nargs=-1)
 @click.option("--since", metavar="REV", help="The change is all since REV, not just since HEAD.")
 @json_option
 def reviewers(targets: tuple[str, ...], since: str | None, as_json: bool) -> None:
-    """Who should review a change of TARGETS, and what usually changes with them.
+    """Who should review a change of the targets, and what usually changes with them.
 
     Without a target, the change is what is not committed yet.
     """

@@ -107,12 +107,11 @@ def decision_json(files: FileSet, decision: Decision) -> Json:
         told = {"kind": "record", **record_json(source), "makers": list(source.makers)}
     else:
         place = node_json(files, subject) if subject else {}
-        told = {"kind": "commit", "title": source.story.summary, **place, **version_json(source)}
+        told = {"kind": "commit", **place, **version_json(source)}
     return told | {
         "target": subject and str(subject),
         "hops": decision.hops,
         "via": [hop_json(hop) for hop in decision.via],
-        "weight": round(decision.weight, 3),
     }
 
 

@@ -48,6 +48,11 @@ class Decision(NamedTuple):
             (self.source.date or "") if isinstance(self.source, Record) else self.source.commit.date
         )
 
+    @property
+    def moment(self) -> tuple[str, int]:
+        """To sort by. A record comes before the commits of its day."""
+        return self.date, 0 if isinstance(self.source, Record) else self.source.commit.time
+
 
 def ranked(decisions: Iterable[Decision]) -> list[Decision]:
     """Each commit and record once: the nearest first, then the weightiest."""

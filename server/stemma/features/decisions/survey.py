@@ -49,7 +49,7 @@ def find_area(snapshot: Snapshot, text: str, job: Job, cwd: Path | None = None) 
 def decisions_in(snapshot: Snapshot, area: Node | str, job: Job) -> list[Decision]:
     """Behind today's code in a folder, file or definition, newest first."""
     if isinstance(area, Record):
-        return related(snapshot, area, job).decisions
+        return _newest_first(related(snapshot, area, job).decisions)
     files, history = snapshot.files, snapshot.require_history()
     if isinstance(area, str):
         paths = [path for path in files.python_paths if is_under(path, area)]
@@ -68,7 +68,7 @@ def decisions_in(snapshot: Snapshot, area: Node | str, job: Job) -> list[Decisio
     for record in catalog(snapshot, job).records:
         if area == "" or not chosen.isdisjoint(linked_symbols(snapshot, record, job)):
             decisions.append(Decision(record, None, RECORD_WEIGHT))
-    return sorted(ranked(decisions), key=lambda decision: decision.date, reverse=True)
+    return _newest_first(ranked(decisions))
 
 
 def made_by(decisions: Iterable[Decision], maker: str) -> list[Decision]:
@@ -104,3 +104,7 @@ def patterns(decisions: list[Decision]) -> Patterns:
         scopes={scope: scopes[scope] for scope in _SCOPES if scopes[scope]},
         months=dict(sorted(months.items())),
     )
+
+
+def _newest_first(decisions: Iterable[Decision]) -> list[Decision]:
+    return sorted(decisions, key=lambda decision: decision.moment, reverse=True)

@@ -40,6 +40,9 @@ def _query_page(
             return pages.review(review(snapshot, Change([symbol]), job))
         case "similar":
             return pages.similar(symbol, similar(snapshot, symbol, job))
+        case "timeline":
+            title = f"Timeline of {symbol.qualname or symbol.path}"
+            return pages.listing(title, survey.decisions_in(snapshot, symbol, job))
         case "maker":
             made = survey.made_by(survey.decisions_in(snapshot, file, job), argument or "")
             return pages.listing(f"Decisions in {file} by {argument}", made)
