@@ -30,7 +30,6 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         rows["map, empty cache"] = timed(lambda: write_map(root, scratch))
         rows["map, full cache"] = timed(lambda: write_map(root, scratch))
-        rows["map --tests, full cache"] = timed(lambda: write_map(root, scratch, "--tests"))
     for name, row in rows.items():
         ratios = {f"{key}_to_ty": row[key] / rows["ty"][key] for key in row if rows["ty"][key]}
         print(json.dumps({"run": name} | {k: round(v, 1) for k, v in (row | ratios).items()}))
@@ -42,8 +41,8 @@ def timed(work):
     return {"wall": time.perf_counter() - began, "cpu": sum(os.times()[2:4]) - sum(before[2:4])}
 
 
-def write_map(root, scratch, *options):
-    command = [sys.executable, "-m", "stemma", "map", "-o", f"{scratch}/map.html", *options]
+def write_map(root, scratch):
+    command = [sys.executable, "-m", "stemma", "map", "-o", f"{scratch}/map.html"]
     settings = os.environ | {"STEMMA_CACHE_DIR": scratch}
     subprocess.run(command, cwd=root, env=settings, check=True)
 

@@ -62,7 +62,7 @@ def score(snapshot, runs):
         rows.append(
             {
                 "runners selected": len(tests.intersection(selected)) / len(tests),
-                "a runner is selected": bool(tests.intersection(selected)),
+                "a runner is first": bool(tests.intersection(selected[:1])),
                 "a runner is in the first ten": bool(tests.intersection(selected[:10])),
                 "share of suite selected": len(selected) / len(runs),
                 "share of suite that runs it": len(tests) / len(runs),

@@ -203,7 +203,8 @@ def test_a_damaged_cache_is_rebuilt(shop):
 
 
 def test_worker_processes_build_the_same_graph(project, monkeypatch):
-    monkeypatch.setattr(lanes, "_LARGEST_BATCH", 300)
+    for name in ("_LARGEST_BATCH", "_SHORTEST_LANE"):
+        monkeypatch.setattr(lanes, name, 300)
     for name in ("_SOURCE_BYTES_WORTH_PROCESSES", "_FACT_BYTES_WORTH_PROCESSES"):
         monkeypatch.setattr(parallel, name, 0)
     author = Author(3)

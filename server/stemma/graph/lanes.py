@@ -17,6 +17,7 @@ from stemma.core.workers import Workers
 T = TypeVar("T")
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 30_000, 600_000  # In bytes. A batch cannot be cancelled.
+_SHORTEST_LANE = 200_000  # Less is not worth starting a process.
 _POLL_SECONDS = 0.05
 
 
@@ -27,7 +28,8 @@ def in_lanes(
     job: Job,
 ) -> Iterator[tuple[str, T]]:
     """Each path with its result, in any order. `submit` starts the work on one batch."""
-    lanes = _Lanes(sizes, workers.count)
+    count = min(workers.count, sum(sizes.values()) // _SHORTEST_LANE + 1)
+    lanes = _Lanes(sizes, count)
     running: dict[Future[list[T]], tuple[int, list[str]]] = {}
 
     def go_on(lane: int) -> None:
@@ -35,7 +37,7 @@ def in_lanes(
             running[submit(batch)] = lane, batch
 
     try:
-        for lane in range(workers.count):
+        for lane in range(count):
             go_on(lane)
         while running:
             job.checkpoint()

@@ -55,6 +55,18 @@ def test_code_that_no_test_reaches_is_named_and_gets_the_tests_that_speak_of_it(
     assert "test_title  by its words only" in project.stemma("impact", "do_shorten").stdout
 
 
+def test_a_class_is_no_caller_of_its_uncalled_method(project):
+    project.write("""
+        #- hooks.py
+        class Hook:
+            def __init__(self): ...
+            def fire(self): ...
+        def install(): Hook()
+    """)
+    callers = project.stemma_json("impact", "fire")["callers"]
+    assert [caller["target"] for caller in callers] == ["hooks.py::install"]
+
+
 def test_of_very_many_tests_it_tells_where_the_first_are(project):
     tests = "".join(f"def test_{n}(): cart.checkout()\n" for n in range(150))
     project.write(SHOP).write(f"#- test_many.py\nimport cart\n{tests}")
@@ -82,8 +94,9 @@ def test_records_commits_and_undone_changes_are_at_stake(project):
 
 def test_fixes_and_recent_commits_are_most_at_stake(project):
     essay = "Open the shop\n\nWe sell for two reasons, because it pays and since it is fun."
+    lines = "#- tax.py\ndef rate():\n"
     for rate, message in enumerate([essay, "Fix a crash in the rate", "Up", "Down", "Up again"]):
-        project.commit(message, f"#- tax.py\ndef rate():\n    return {rate}\n")
+        project.commit(message, lines := f"{lines}    levy_{rate}()\n")
     summaries = [d["summary"] for d in project.stemma_json("impact", "rate")["decisions"]]
     assert summaries == ["Fix a crash in the rate", "Up again", "Down"]
 

@@ -10,7 +10,7 @@ from stemma.core.text import counted
 from stemma.decisions.versions import Lineage
 from stemma.features.impact.changes import changes_in, with_members
 from stemma.features.impact.diff import diff_of
-from stemma.features.impact.reach import reaching
+from stemma.features.impact.reach import reaching, stand_ins
 from stemma.features.impact.selection import Selected, run_by_tests, tests_among, tests_speaking_of
 from stemma.features.impact.stakes import Stakes, stakes_of
 from stemma.features.snapshot import Snapshot
@@ -84,7 +84,7 @@ def _impact(
     reachers = [
         Reacher(reach, _line(graph, symbol))
         for symbol, reach in reached.best.items()
-        if symbol.path not in test_code and symbol not in known
+        if symbol.path not in test_code and symbol not in known and not _stands_in(graph, reach)
     ]
     near = (r.symbol for r in reached.best.values() if r.distance <= 1 and r.confidence >= SURE)
     untested = _untested(targets, affected, run_by_tests(snapshot, reached, job), test_code)
@@ -100,6 +100,14 @@ def _impact(
         stakes=stakes_of(snapshot, lineages, dict.fromkeys([*targets, *near]), job),
         notices=notices,
     )
+
+
+def _stands_in(graph: CallGraph, reach: Reach) -> bool:
+    """Then it leads to tests, but is no caller."""
+    via = reach.via
+    if via is None or via.path != reach.symbol.path:
+        return False
+    return reach.symbol in stand_ins(graph, via)
 
 
 def _untested(

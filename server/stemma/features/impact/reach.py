@@ -42,16 +42,24 @@ def reaching(graph: CallGraph, symbols: Iterable[Symbol], job: Job) -> Reaching:
     return Reaching({reach.symbol: reach for reach in search(symbols, steps, job)}, leads_to)
 
 
+def stand_ins(graph: CallGraph, symbol: Symbol) -> list[Symbol]:
+    """For a method that nothing is known to call, what runs when an instance is made."""
+    definition = graph.definition(symbol)
+    if not definition or definition.kind != "method":
+        return []
+    if any(edge.caller != symbol for edge in graph.callers(symbol)):
+        return []
+    owner = Symbol(symbol.path, symbol.qualname.rpartition(".")[0])
+    # Making an instance of a subclass does not call the class, but runs its `__init__`.
+    initialiser = Symbol(symbol.path, f"{owner.qualname}.__init__")
+    return [owner, initialiser] if graph.definition(initialiser) else [owner]
+
+
 def _steps_back(graph: CallGraph, symbol: Symbol) -> Iterator[Step]:
-    edges = [edge for edge in graph.callers(symbol) if edge.caller != symbol]
+    edges = graph.callers(symbol)
     yield from ((edge.caller, edge.confidence) for edge in edges)
-    definition = None if edges else graph.definition(symbol)
-    if definition and definition.kind == "method":
-        owner = symbol.qualname.rpartition(".")[0]
-        yield Symbol(symbol.path, owner), _HOOK
-        # Making an instance of a subclass does not call the class, but runs its `__init__`.
-        if graph.definition(initialiser := Symbol(symbol.path, f"{owner}.__init__")):
-            yield initialiser, _HOOK
+    if len(edges) <= 1:
+        yield from ((other, _HOOK) for other in stand_ins(graph, symbol))
     if function := _function_around(graph, symbol):
         yield function, _NESTED
 

@@ -16,6 +16,7 @@ _THROUGH_A_FIXTURE = 0.9
 _THROUGH_A_SCOPE = 0.5  # The body of a module runs for all its tests, but matters to few.
 _WORTH_OF_WORDS = 0.2
 _SPEAKS_OF_IT = math.log(4)  # The affinity from a word that a quarter of the tests have.
+_SHARE_OF_THE_BEST = 0.25
 
 
 class Selected(NamedTuple):
@@ -54,7 +55,8 @@ def tests_speaking_of(snapshot: Snapshot, symbols: Collection[Symbol], job: Job)
     """The best guess for code to which no known call leads from a test."""
     scored = zip(snapshot.derived(collect, job), affinities(snapshot, symbols, job), strict=True)
     ranked = sorted(scored, key=lambda pair: -pair[1])
-    return [Selected(case, None, 0) for case, affinity in ranked if affinity >= _SPEAKS_OF_IT]
+    least = max(_SPEAKS_OF_IT, _SHARE_OF_THE_BEST * ranked[0][1]) if ranked else 0
+    return [Selected(case, None, 0) for case, affinity in ranked if affinity >= least]
 
 
 def run_by_tests(snapshot: Snapshot, reached: Reaching, job: Job) -> set[Symbol]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from stemma.core.job import Job
 from stemma.decisions.records.model import Record
 from stemma.decisions.versions import Lineage, Reason, Revert, Version
+from stemma.features.decisions.model import NOTABLE
 from stemma.features.records import linked_records
 from stemma.features.snapshot import Snapshot
 from stemma.syntax.outline import Symbol
@@ -49,6 +50,6 @@ def _most_at_stake(decisions: Collection[Version]) -> list[Version]:
     return sorted(standing, key=_stake, reverse=True)[:_COMMITS_PER_SYMBOL]
 
 
-def _stake(version: Version) -> tuple[bool, str]:
+def _stake(version: Version) -> tuple[bool, bool, str]:
     """A fix is what a change must not undo. Of old commits, little is left to undo."""
-    return version.reason in _FIXES, version.commit.date
+    return version.weight >= NOTABLE, version.reason in _FIXES, version.commit.date

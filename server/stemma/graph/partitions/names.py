@@ -68,8 +68,11 @@ class Namer:
         # A slice of a class or module must not pass for the whole.
         if len(labels) > 1 or held[scopes[0]] >= _MOSTLY * self._sizes[scopes[0]]:
             yield name
-        if examples := self._examples(members, scopes[0]):
-            name = f"{labels[0]}: {', '.join(examples[:2])}"
+        examples = self._examples(members, scopes[0])
+        for other in examples[1:]:
+            yield f"{labels[0]}: {examples[0]}, {other}"
+        if examples:
+            name = f"{labels[0]}: {examples[0]}"
         yield name
         yield from (f"{name} ({number})" for number in count(2))
 
