@@ -249,8 +249,28 @@ def test_a_patch_that_switches_a_branch_off_is_doubtful(project, no_fuzzing):
     assert report["patches"][0]["doubtful"]
 
 
-def test_a_failure_outside_the_project_does_not_keep_a_patch_from_the_others(project, no_fuzzing):
+def test_a_patch_for_one_of_two_causes_is_shown_but_not_applied(project, no_fuzzing, monkeypatch):
+    monkeypatch.setattr("stemma.synthesis.search._SETTLING_SECONDS", 0)
     project.write(CLAMP).write("#- tests/test_net.py\ndef test_online(): raise OSError\n")
+    result = fix(project, "--apply")
+    assert (result.exit_code, "+    return min(amount, most)" in result.stdout) == (1, True)
+    assert "for 1 of 2 failing tests" in result.stderr
+    assert "Does not mend tests/test_net.py::test_online." in result.stderr
+    assert "stemma fix --apply -- tests/test_shop.py::test_clamp" in result.stderr
+    assert "max(" in project.read("src/shop/__init__.py")
+
+
+def test_a_slow_test_is_not_listed_as_failing(project, no_fuzzing, monkeypatch):
+    monkeypatch.setattr("stemma.synthesis.first_run._ONE_CALL", 0.04 / 300)
+    project.write(CLAMP).write("""
+        #- tests/test_slow.py
+        import time
+        from shop import clamp
+
+        def test_many():
+            until = time.process_time() + 0.1
+            while time.process_time() < until:
+                clamp(1, 1)
+    """)
     report = json.loads(fix(project, "--json").stdout)
-    assert added(report) == ["return min(amount, most)"]
-    assert "tests/test_net.py::test_online" in report["notes"][0]
+    assert [failure["test"] for failure in report["failures"]] == ["tests/test_shop.py::test_clamp"]

@@ -116,6 +116,9 @@ def _summary(result: Repair, seconds: float) -> str:
     if result.patches:
         noun = "doubtful " * all(patch.is_doubtful for patch in result.patches) + "patch"
         found = counted(len(result.patches), noun, f"{noun}es")
+        left = result.patches[0].still_failing
+        if (mended := sum(f.test.id not in left for f in result.failures)) < len(result.failures):
+            failing = f"{mended} of {failing}"
         return f"Found {found} for {failing}, of {effort}."
     if not result.failures and result.flaky:
         return (

@@ -48,9 +48,10 @@ class Baseline:
         return covered is None or not covered.get(path, frozenset()).isdisjoint(lines)
 
 
-def run_baseline(runner: Runner, job: Job, budget: float) -> Baseline:
+def run_baseline(runner: Runner, job: Job, budget: float, seconds: float) -> Baseline:
+    """Once a test has failed, the first run ends after `seconds`."""
     began = time.monotonic()
-    outcomes = first_run(runner, job, budget)
+    outcomes = first_run(runner, job, budget, seconds)
     hung = sum(outcome.seconds for outcome in outcomes.values() if outcome.status == "timeout")
     ended = sum(outcome.seconds for outcome in outcomes.values()) - hung
     baseline = Baseline(outcomes, (time.monotonic() - began) * ended / max(ended + hung, 1e-9))

@@ -39,6 +39,8 @@ class Candidate:
     """What it gets to itself, at least."""
     delay: float = 0
     """Added to its cost in the queue, when it is tried again with more care."""
+    leaves: tuple[str, ...] = ()
+    """The failing tests that it need not mend, since they never run it."""
 
     @cached_property
     def splices(self) -> tuple[Splice, ...]:

@@ -1,6 +1,5 @@
 """Choosing the best few among the patches that pass. The first to pass is often overfitted."""
 
-import contextlib
 import time
 from collections import Counter
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from stemma.synthesis.beliefs import Belief, Beliefs
 from stemma.synthesis.finalist import Finalist
 from stemma.synthesis.fuzzing import Fuzzer
 from stemma.synthesis.problem import Problem
-from stemma.synthesis.vetting import Refuted, Vetter
+from stemma.synthesis.vetting import Evidence, Refuted, Vetter
 from stemma.verify.testing import OutOfTime
 
 _PATCHES_SHOWN = 3
@@ -29,6 +28,8 @@ class Patch(NamedTuple):
     edits: tuple[FileEdit, ...]
     evidence: tuple[str, ...]
     is_doubtful: bool
+    still_failing: tuple[str, ...]
+    """Tests that failed before, too."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Chooser:
     def _confirmed(self, shortlist: list[Finalist], deadline: float) -> list[Finalist]:
         confirmed: list[Finalist] = []
         seconds = 0.0
-        with contextlib.suppress(OutOfTime):
+        try:
             for finalist in shortlist:
                 began = time.monotonic()
                 if len(confirmed) == _PATCHES_SHOWN or (confirmed and began + seconds > deadline):
@@ -71,17 +72,21 @@ class Chooser:
                 seconds = time.monotonic() - began
                 if confirmed == [finalist] and not finalist.is_doubtful:
                     deadline = min(deadline, time.monotonic() + _RUNNERS_UP_SECONDS)
+        except OutOfTime:
+            if not confirmed:
+                raise
         return confirmed
 
     def _is_on_a_weak_line(self, finalist: Finalist) -> bool:
         suspects = (edit.suspect for edit in finalist.candidate.edits)
         return any(s.statement.lineno in self.problem.weak_lines(s.module.path) for s in suspects)
 
-    def _stands(self, finalist: Finalist, found: list[str] | Refuted) -> bool:
+    def _stands(self, finalist: Finalist, found: Evidence | Refuted) -> bool:
         if isinstance(found, Refuted):
             self.beliefs.retract([_belief(finalist)], "overfit", found.reason)
             return False
-        finalist.evidence[:0] = found
+        finalist.evidence[:0] = found.lines
+        finalist.still_failing = tuple(found.still_failing)
         return True
 
 
@@ -96,8 +101,12 @@ def _belief(finalist: Finalist) -> Belief:
 def _patch(finalist: Finalist) -> Patch:
     candidate = finalist.candidate
     families = tuple(edit.family for edit in candidate.edits)
-    evidence = (*finalist.evidence, *(f"Doubtful: {reason}." for reason in finalist.reasons))
-    return Patch(str(candidate), families, candidate.file_edits, evidence, finalist.is_doubtful)
+    evidence = [*finalist.evidence, *(f"Doubtful: {reason}." for reason in finalist.reasons)]
+    if left := finalist.still_failing:
+        evidence.append(f"Does not mend {left[0]}{f' and {len(left) - 1} more' * (len(left) > 1)}.")
+    return Patch(
+        str(candidate), families, candidate.file_edits, tuple(evidence), finalist.is_doubtful, left
+    )
 
 
 def _distinct(finalists: list[Finalist]) -> list[Finalist]:

@@ -27,6 +27,7 @@ class Finalist:
     evidence: list[str] = field(default_factory=list)
     reasons: list[str] = field(default_factory=list)
     """Why it is doubtful."""
+    still_failing: tuple[str, ...] = ()
 
     @property
     def is_doubtful(self) -> bool:

@@ -6,15 +6,14 @@ from stemma.core.job import Job
 from stemma.verify.testing import Outcome, Runner, Trial
 
 # Shares of the budget.
-_WHOLE_RUN, _ONE_TEST, _ONE_CALL, _ONE_CALL_AGAIN = 1 / 3, 1 / 3, 1 / 15, 1 / 8
+_ONE_TEST, _ONE_CALL, _ONE_CALL_AGAIN = 1 / 3, 1 / 15, 1 / 8
 _LEAST_SECONDS = 0.05
-_REPORT_SECONDS = 2
-_TESTS_AT_ONCE = 1000
+_TESTS_AT_ONCE, _SECONDS_AT_ONCE = 1000, 3
 
 
-def first_run(runner: Runner, job: Job, budget: float) -> dict[str, Outcome]:
+def first_run(runner: Runner, job: Job, budget: float, seconds: float) -> dict[str, Outcome]:
     """Without the tests that were too slow, or that had to make way for the search."""
-    outcomes = _run_in_order(runner, job, budget)
+    outcomes = _run_in_order(runner, job, budget, time.monotonic() + seconds)
     if not _has_a_failure(outcomes):
         # Nothing else is wrong, so a long call may be no hang either.
         for test in [test for test, outcome in outcomes.items() if outcome.hangs_in]:
@@ -30,10 +29,10 @@ def first_run(runner: Runner, job: Job, budget: float) -> dict[str, Outcome]:
     }
 
 
-def _run_in_order(runner: Runner, job: Job, budget: float) -> dict[str, Outcome]:
+def _run_in_order(runner: Runner, job: Job, budget: float, until: float) -> dict[str, Outcome]:
     """One bug may hang many tests, so in a function that hung before they get less time."""
     outcomes: dict[str, Outcome] = {}
-    left, until = list(runner.tests), time.monotonic() + budget * _WHOLE_RUN
+    left = list(runner.tests)
     limit, one_call = budget * _ONE_TEST, budget * _ONE_CALL
     hanging: set[str] = set()
     while left and not (_has_a_failure(outcomes) and time.monotonic() > until):
@@ -54,7 +53,7 @@ def _run_in_order(runner: Runner, job: Job, budget: float) -> dict[str, Outcome]
 def _run(runner: Runner, tests: list[str], limit: float, one_call: float) -> list[Outcome]:
     # Without a fork there is no watch for hangs, and each further run costs a process.
     steps = [(test, limit if runner.forks else one_call) for test in tests]
-    seconds = _REPORT_SECONDS + limit / 3 if runner.forks else None
+    seconds = _SECONDS_AT_ONCE if runner.forks else None
     trial = Trial(steps, stops_early=False, seconds=seconds, hang_seconds=one_call)
     return next(runner.attempt([trial]))
 

@@ -71,12 +71,13 @@ class Judge:
         """The failing tests and those that the candidate could break, the most telling first."""
         if self._baseline.depends_on_order:
             return self._in_order()
-        affected = {t: None for edit in candidate.edits for t in self._affected_by(edit.suspect)}
-        tests = [*affected, *self._failing]
+        affected = self._affected_by_any(candidate)
+        tests = [*affected, *(test for test in self._failing if test not in candidate.leaves)]
         lead = candidate.lead or tests[0]
 
-        def order(test: str) -> tuple[bool, bool, int]:
-            return test != lead, self._is_slow(test), -self.counterexamples[test]
+        def order(test: str) -> tuple[bool, bool, bool, int]:
+            is_slow = self._is_slow(test)
+            return test != lead, test not in affected, is_slow, -self.counterexamples[test]
 
         return sorted(dict.fromkeys(tests), key=order)
 
@@ -109,12 +110,14 @@ class Judge:
         """Whether it has passed every test but those that are known to be slow, or to hang."""
         return ruling.test is not None and self._is_slow(ruling.test)
 
-    def is_beside_the_point(self, ruling: Ruling) -> bool:
-        """Whether it fell only at a failing test that does not run it."""
-        test, suspects = ruling.test, (edit.suspect for edit in ruling.candidate.edits)
-        if not (ruling.passed and test in self._failing):
-            return False
-        return not any(self._runs(test, suspect) for suspect in suspects)
+    def left_by(self, ruling: Ruling) -> tuple[str, ...]:
+        """The other failing tests, if it passed all that run it. They may have another cause."""
+        if not ruling.passed or self._baseline.depends_on_order:
+            return ()
+        affected = self._affected_by_any(ruling.candidate)
+        if not affected.keys() <= {*self.plan(ruling.candidate)[: ruling.passed]}:
+            return ()
+        return tuple(test for test in self._failing if test not in affected)
 
     def limit(self, test: str) -> float:
         return _LEAST_SECONDS + _SLACK * self._seconds[test]
@@ -153,6 +156,9 @@ class Judge:
         return all(
             not lines.get(s.module.path, frozenset()).isdisjoint(s.reach or ()) for s in suspects
         )
+
+    def _affected_by_any(self, candidate: Candidate) -> dict[str, None]:
+        return {test: None for edit in candidate.edits for test in self._affected_by(edit.suspect)}
 
     def _affected_by(self, suspect: Suspect) -> list[str]:
         if suspect.owner not in self._affected:

@@ -66,13 +66,15 @@ def repair(problem: Problem, result: Repair, job: Job, deadline: float, listener
         # Where starting is slow, so is ending.
         runner.deadline -= min(start_seconds / 2, budget / 12)
         problem = replace(problem, editable=set(problem.editable) - _test_files(runner))
-        baseline = run_baseline(runner, job, budget)
+        # Tests that the user named must pass. Of a whole suite, the first failures will do.
+        share = 1 / 3 if problem.selection.arguments else 1 / 10
+        baseline = run_baseline(runner, job, budget, share * budget)
         result.tests_run, result.flaky = len(baseline.outcomes), baseline.flaky
-        _leave_out_the_unrelated(problem, baseline, result)
+        _keep_to_the_focus(problem, baseline)
         result.failures = [Failure(runner.tests[t], baseline.outcomes[t]) for t in baseline.failing]
         if unrun := baseline.unrun:
-            more = f" and {len(unrun) - 1} more" * (len(unrun) > 1)
-            result.notes.append(f"Too slow for this budget, or not reached: {unrun[0]}{more}.")
+            later = counted(len(unrun), "test")
+            result.notes.append(f"The budget was too small to run {later} first, from {unrun[0]}.")
         listener.on_failures(result.failures)
         if not baseline.failing:
             return
@@ -86,14 +88,18 @@ def repair(problem: Problem, result: Repair, job: Job, deadline: float, listener
                 cleanup.callback(seeds.close)
             search = Search(runner, baseline, result.suspects, clues, result.beliefs, job, seeds)
             result.tried = search.tried
-            cleanup.callback(_note_near_misses, search, result)
             chooser = Chooser(vetter, Fuzzer(runner, baseline, job), result.beliefs, problem)
             vetting_seconds = min(budget / 3, 1 + 2.5 * (start_seconds + baseline.seconds))
             while not result.patches:
                 search.run(runner.deadline - vetting_seconds, budget / 3)
-                if not search.finalists:
+                if not (finalists := search.finalists or search.partial):
                     break
-                result.patches = chooser.choose(search.finalists, runner.deadline)
+                best = min(finalists, key=lambda finalist: finalist.cost).candidate
+                try:
+                    result.patches = chooser.choose(finalists, runner.deadline)
+                except OutOfTime:
+                    result.notes.append(f"{best} passed, but no time was left to check it.")
+                    raise
             result.is_exhausted = search.is_exhausted
 
 
@@ -101,14 +107,6 @@ def _test_files(runner: Runner) -> set[str]:
     """A doctest's id is dotted, and its file is the product's."""
     names = ((test.path, test.id.split("::")[1].split("[")[0]) for test in runner.tests.values())
     return {path for path, name in names if "." not in name and name != PurePosixPath(path).stem}
-
-
-def _note_near_misses(search: Search, result: Repair) -> None:
-    if not result.patches and (partial := search.best_partial):
-        result.notes.append(
-            f"{partial.candidate} mends some of the tests, but {partial.test} does not run it. "
-            "Name the tests of one bug at a time."
-        )
 
 
 def _ask_the_model(
@@ -125,29 +123,17 @@ def _ask_the_model(
     return seeds
 
 
-def _leave_out_the_unrelated(problem: Problem, baseline: Baseline, result: Repair) -> None:
-    """Failing tests that the user did not name, and that no patch of this search could mend."""
-    unrelated = []
-    if focus := problem.focus:
-        module = problem.module(focus.path)
-        spans = [
-            range(function.lineno, last_line(function) + 1)
-            for function in module.functions
-            if module.qualname(function) == focus.qualname
-        ]
-        for test in baseline.failing if spans else ():
-            if not any(baseline.runs(test, module.path, span) for span in spans):
-                unrelated.append(test)
-    elif not problem.selection.arguments:
-        editable = set(problem.editable)
-        traced = (test for test in baseline.failing if test in baseline.coverage)
-        unrelated = [test for test in traced if editable.isdisjoint(baseline.coverage[test])]
-        if len(unrelated) == len(baseline.failing):
-            return
-    if unrelated:
-        subject = f"`{focus.name}`" if focus else "the project's code"
-        left_out = counted(len(unrelated), "failing test")
-        result.notes.append(f"Left out {left_out} that never ran {subject}, as {unrelated[0]}.")
-    for test in unrelated:
-        baseline.failing.remove(test)
-        del baseline.outcomes[test]
+def _keep_to_the_focus(problem: Problem, baseline: Baseline) -> None:
+    """Asked about a function, leave out the failing tests that do not run it."""
+    if problem.focus is None:
+        return
+    module = problem.module(problem.focus.path)
+    spans = [
+        range(function.lineno, last_line(function) + 1)
+        for function in module.functions
+        if module.qualname(function) == problem.focus.qualname
+    ]
+    for test in list(baseline.failing):
+        if spans and not any(baseline.runs(test, module.path, span) for span in spans):
+            baseline.failing.remove(test)
+            del baseline.outcomes[test]

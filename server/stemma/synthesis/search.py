@@ -31,7 +31,8 @@ _PATIENCE_STEP, _MOST_PATIENCE = 15, 300
 _RIVALS_COST, _NATURAL_COST = 4.5, 3.0
 _RIVALS, _RIVALS_SECONDS = 400, 2.0
 """After a natural patch. Twice as many for each further unit of cost."""
-_MOST_FINALISTS = 60
+_MOST_FINALISTS, _MOST_PARTIAL = 60, 20
+_CONVINCING_COST, _SETTLING_SECONDS = 4.5, 8.0
 
 
 class Search:
@@ -49,8 +50,9 @@ class Search:
         self._beliefs, self._job, self._seeds = beliefs, job, seeds
         self.tried: Counter[str] = Counter()
         self.finalists: list[Finalist] = []
-        self.best_partial: Ruling | None = None
-        """It passes every test that runs it, but other tests fail too."""
+        self.partial: list[Finalist] = []
+        """They mend the failing tests that run them, but there are others."""
+        self._settle_at = math.inf
         self._behaviour = Behaviour(runner, baseline)
         self._judge = Judge(runner, baseline)
         self._population = Population(self._judge, baseline)
@@ -71,6 +73,8 @@ class Search:
                 first_found = first_found or (self.tried.total(), time.monotonic())
                 if self._has_looked_enough(*first_found, rivals_seconds):
                     return
+            elif self.partial and time.monotonic() > self._settle_at:
+                return
             self._step()
 
     def _has_looked_enough(self, tried_before: int, since: float, seconds: float) -> bool:
@@ -92,8 +96,21 @@ class Search:
         if _edits_a_constant(candidate):  # Rebinding it misses the code that used it at import.
             candidate = replace(candidate, isolation="process")
         finalist = examined(candidate, self._baseline, self._judge.coverage(candidate))
-        finalist.weigh(self._behaviour.disturbance(candidate), len(self._baseline.failing))
+        mended = len(self._baseline.failing) - len(candidate.leaves)
+        finalist.weigh(self._behaviour.disturbance(candidate), mended)
         return finalist
+
+    def _keep_partial(self, candidate: Candidate) -> None:
+        """After a natural one, the other tests get only a little more time."""
+        self.partial.append(finalist := self._examine(self._without_spare_edits(candidate)))
+        left = {test.partition("[")[0] for test in candidate.leaves}
+        mended = {t.partition("[")[0] for t in self._baseline.failing if t not in candidate.leaves}
+        if (
+            finalist.cost < _CONVINCING_COST
+            and not finalist.is_doubtful
+            and left.isdisjoint(mended)
+        ):
+            self._settle_at = min(self._settle_at, time.monotonic() + _SETTLING_SECONDS)
 
     def _try_out(self, candidates: Sequence[Candidate]) -> list[Ruling]:
         rulings = list(self._judge.rule(candidates))
@@ -110,8 +127,8 @@ class Search:
                 if candidate.delay != _UNSHARED_DELAY:
                     self._population.consider(ruling)
                 self._round.append(ruling)
-                if self._judge.is_beside_the_point(ruling):
-                    self.best_partial = self.best_partial or ruling
+                if len(self.partial) < _MOST_PARTIAL and (left := self._judge.left_by(ruling)):
+                    self._keep_partial(replace(candidate, leaves=left, lead=None))
         return rulings
 
     def _try_seeds(self, seeds: Seeds, is_idle: bool) -> None:

@@ -24,6 +24,12 @@ class Refuted(NamedTuple):
     reason: str
 
 
+class Evidence(NamedTuple):
+    lines: Sequence[str] = ()
+    still_failing: Sequence[str] = ()
+    """Of the tests that the user named."""
+
+
 class Vetter:
     def __init__(
         self, problem: Problem, runner: Runner, baseline: Baseline, job: Job, limit: float
@@ -39,27 +45,29 @@ class Vetter:
         for runner in self._others.values():
             runner.close()
 
-    def vet(self, candidate: Candidate) -> list[str] | Refuted:
-        """The evidence for it. If the time runs out, that of the other tests is cut short."""
-        evidence: list[str] = []
+    def vet(self, candidate: Candidate) -> Evidence | Refuted:
+        """If the time runs out, the evidence from the other tests is cut short."""
+        evidence = Evidence()
         for check in (self.on_counterexamples, self._in_a_fresh_process, self._on_other_tests):
             if isinstance(found := check(candidate), Refuted):
                 return found
-            evidence += found
+            evidence = Evidence(
+                [*evidence.lines, *found.lines], [*evidence.still_failing, *found.still_failing]
+            )
         return evidence
 
-    def on_counterexamples(self, candidate: Candidate) -> list[str] | Refuted:
+    def on_counterexamples(self, candidate: Candidate) -> Evidence | Refuted:
         """Only the tests that refuted earlier finalists, which is quick."""
         for test, runner in self._counterexamples.items():
             if (outcome := self._attempt(runner, candidate, [test])[test]).has_failed:
                 return Refuted(f"It breaks {test}: {outcome}")
-        return []
+        return Evidence()
 
-    def _in_a_fresh_process(self, candidate: Candidate) -> list[str] | Refuted:
+    def _in_a_fresh_process(self, candidate: Candidate) -> Evidence | Refuted:
         self._job.report(f"Checking {candidate}")
         baseline, seconds = self._baseline, (self._runner.deadline - time.monotonic()) / 2
         before, failing = baseline.outcomes, set(baseline.failing)
-        tests = [test for test in before if test not in baseline.flaky]
+        tests = [test for test in before if test not in (*baseline.flaky, *candidate.leaves)]
         if baseline.seconds > seconds / 2 and not baseline.depends_on_order:
             tests.sort(key=lambda test: test not in failing)
         steps = [(test, self._limit + 2 * before[test].seconds) for test in tests]
@@ -77,7 +85,7 @@ class Vetter:
         evidence = [f"Passes {mended} that failed and {kept} that passed, in a fresh process."]
         if left := len(tests) - len(outcomes):
             evidence.append(f"The budget left no time there for {counted(left, 'more test')}.")
-        return evidence
+        return Evidence(evidence, candidate.leaves)
 
     def _passes_by_luck(self, candidate: Candidate, outcomes: dict[str, Outcome]) -> str | None:
         mended = (test for test in self._baseline.failing if test in outcomes)
@@ -91,7 +99,7 @@ class Vetter:
                 return f"{quick[len(found) - 1]} passes with it only some of the time."
         return None
 
-    def _on_other_tests(self, candidate: Candidate) -> list[str] | Refuted:
+    def _on_other_tests(self, candidate: Candidate) -> Evidence | Refuted:
         """The rest of the suite, and the examples in docstrings."""
         notes: list[str] = []
         waiting = {self._runner: list(self._baseline.unrun)}
@@ -115,9 +123,11 @@ class Vetter:
                     del left[: len(found)]
         if len(done) < total:
             notes.append(f"The budget left no time for {counted(total - len(done), 'other test')}.")
-        failing = sum(o.has_failed and not self._passes[test] for test, o in done.items())
-        anyway = f", of which {failing} fail without it too" * bool(failing)
-        return [f"Breaks none of {counted(len(done), 'other test')}{anyway}."] * bool(done) + notes
+        failing = [test for test, o in done.items() if o.has_failed and not self._passes[test]]
+        if done:
+            anyway = f" ({len(failing)} fail with and without it)" if failing else ""
+            notes.insert(0, f"Breaks none of {counted(len(done), 'other test')}{anyway}.")
+        return Evidence(notes, [test for test in failing if test in self._runner.tests])
 
     def _runner_of_others(self, candidate: Candidate) -> Runner | None:
         documented = [e.suspect.module.path for e in candidate.edits if _has_examples(e.suspect)]

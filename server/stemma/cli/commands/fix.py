@@ -1,5 +1,6 @@
 """`stemma fix`."""
 
+import shlex
 import sys
 import time
 from functools import partial
@@ -14,6 +15,9 @@ from stemma.core.errors import StemmaError
 
 if TYPE_CHECKING:
     from stemma.features.fix import FixReport
+    from stemma.synthesis.choice import Patch
+
+_TESTS_NAMED = 5
 
 
 @click.command()
@@ -67,13 +71,26 @@ def command(
             f"There is no patch {pick}, so nothing was applied.",
             fix=f"Pick one from 1 to {len(report.patches)}.",
         )
-    if apply and chosen:
+    is_whole = bool(chosen and not chosen.still_failing)
+    if chosen and not is_whole and not as_json:
+        say(_how_to_take(report, chosen), err=True)
+    if apply and chosen and is_whole:
         apply_edits(snapshot, f"Fix with {chosen.title}", chosen.edits)
         if not as_json:
             say(f"Applied patch {pick}. `stemma undo` takes it back.", err=True)
     if as_json:
-        say_json(_as_json(report) | {"applied": pick if apply and chosen else None})
-    sys.exit(0 if chosen else 1)
+        say_json(_as_json(report) | {"applied": pick if apply and is_whole else None})
+    sys.exit(0 if is_whole else 1)
+
+
+def _how_to_take(report: "FixReport", patch: "Patch") -> str:
+    mended = (test.id for test, _ in report.failures if test.id not in patch.still_failing)
+    functions = list(dict.fromkeys(test.partition("[")[0] for test in mended))
+    return (
+        "\nSome tests still fail, so nothing was applied. To take this patch, pipe it to "
+        "`git apply`, or name only the tests that it mends, from the project's root:\n"
+        f"  stemma fix --apply -- {shlex.join(functions[:_TESTS_NAMED])}"
+    )
 
 
 def _print(report: "FixReport", pick: int) -> None:
@@ -105,6 +122,7 @@ def _as_json(report: "FixReport") -> dict[str, Any]:
                 "diff": diff_of(patch),
                 "evidence": patch.evidence,
                 "doubtful": patch.is_doubtful,
+                "still_failing": patch.still_failing,
             }
             for patch in report.patches
         ],
