@@ -186,3 +186,12 @@ def test_what_only_a_test_can_call_is_compared_in_the_test(project, monkeypatch)
         "doubled": ("tested", "on 2 calls in 1 test"),
         "adder": ("refuted", "call 2 of add in test_shop.py::test_all"),
     }
+
+
+def test_tests_that_do_not_run_are_named(project):
+    text = "#- shop.py\nimport re\ndef first(match: re.Match): return match[{}]\n"
+    tests = "#- test_shop.py\nimport shop\ndef test(): shop.first(None)\n"
+    project.commit("Start", text.format(0) + tests)
+    project.write(text.format(1) + "#- conftest.py\nimport absent\n")
+    said = project.stemma("verify", "first", "--trust", "--budget", "600").stdout
+    assert "the tests do not run (ModuleNotFoundError: No module named 'absent')" in said

@@ -1,6 +1,7 @@
 """Comparing two versions on the calls that the tests make, where each builds its own objects."""
 
 import contextlib
+import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -43,6 +44,8 @@ class Recorded:
     """A call with equal arguments that ends in another way, and did so again."""
     unconfirmed: Call | None = None
     """One that ends in another way, but had other arguments or was not replayed."""
+    obstacle: str = ""
+    """Why the tests did not run."""
 
     def count(self, call: Call, row: Row) -> None:
         if row.fields:
@@ -60,9 +63,10 @@ class Recorder:
     def compare(self, tests: Sequence[str], seconds: float) -> Recorded:
         """Of as many tests as there is time for, from the first on."""
         began, found = time.monotonic(), Recorded()
-        rows = self._rows(tests, began + seconds * _SHARE_BEFORE_THE_REPLAY)
+        rows = self._rows(tests, began + seconds * _SHARE_BEFORE_THE_REPLAY, found)
         suspects = dict.fromkeys(c.test.partition("[")[0] for c, r in rows.items() if not r.agrees)
-        again = self._rows(list(suspects)[:_MOST_REPLAYED], began + seconds) if suspects else {}
+        replayed = list(suspects)[:_MOST_REPLAYED]
+        again = self._rows(replayed, began + seconds, found) if replayed else {}
         masks = {call: _unstable(rows[call], again[call]) for call in rows if call in again}
         noise = frozenset().union(*masks.values())
         for call, first in rows.items():
@@ -75,11 +79,11 @@ class Recorder:
                 found.unconfirmed = found.unconfirmed or call
         return found
 
-    def _rows(self, tests: Sequence[str], deadline: float) -> dict[Call, Row]:
+    def _rows(self, tests: Sequence[str], deadline: float, found: Recorded) -> dict[Call, Row]:
         """The calls that all versions make."""
         with contextlib.ExitStack() as stack:
             children = {n: stack.enter_context(self._start(n, tests)) for n in self.versions}
-            runs = {n: dict(self._calls(child, deadline)) for n, child in children.items()}
+            runs = {n: dict(self._calls(child, deadline, found)) for n, child in children.items()}
         first, *others = runs.values()
         common = (call for call in first if all(call in other for other in others))
         return {call: Row(Input(()), {n: run[call] for n, run in runs.items()}) for call in common}
@@ -94,12 +98,19 @@ class Recorder:
         child.send({"tests": tests, "subject": subject, "traced": traced_spans(self.focus, name)})
         return child
 
-    def _calls(self, child: Child, deadline: float) -> Iterator[tuple[Call, Outcome]]:
-        with contextlib.suppress(ChildDied, ChildTimedOut):
+    def _calls(
+        self, child: Child, deadline: float, found: Recorded
+    ) -> Iterator[tuple[Call, Outcome]]:
+        try:
             while message := child.receive(self.job, deadline - time.monotonic()):
                 for number, one in enumerate(message["calls"]):
                     call = Call(message["test"], number, one["function"], one["is_step"])
                     yield call, msgspec.convert(one["outcome"], Outcome)
+        except ChildTimedOut:
+            return
+        except ChildDied as death:
+            errors = re.findall(r"\w+(?:Error|Warning): .*", child.output)
+            found.obstacle = [death.message.splitlines()[-1], *errors][-1]
 
 
 def _unstable(row: Row, again: Row) -> frozenset[Route]:

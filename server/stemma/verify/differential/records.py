@@ -71,7 +71,7 @@ class Records:
             case ast.Subscript(owner, ast.Constant(int()) | ast.UnaryOp()):
                 self._use(owner).items.append(item := _Use())
                 return item
-            case ast.Attribute(owner, name):
+            case ast.Attribute(owner, name) if not name.startswith("__"):
                 return self._use(owner).attributes.setdefault(name, _Use())
             case ast.Call(ast.Name(name), [source]) if name in _KEEP_THE_ITEMS:
                 return self._use(source)

@@ -22,6 +22,7 @@ def compare_in_tests(recorder: Recorder, tests: Sequence[str], seconds: float) -
         return Verdict("unknown", reason, prover=NAME, is_suspicion=True)
     if not found.alike:
         reason = "no test made a call that could be compared, in the time that there was"
+        reason = f"the tests do not run ({found.obstacle})" if found.obstacle else reason
         return Verdict("unknown", reason, prover=NAME, is_blind=True)
     callers = {call.test for call in found.alike}
     calls = f"{counted(len(found.alike), 'call')} in {counted(len(callers), 'test')}"

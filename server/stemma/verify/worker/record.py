@@ -23,12 +23,15 @@ _ORDINARY_EXITS = ("RETURN", "YIELD", "RESUME")
 def main(channel: Channel) -> None:
     request = channel.receive()
     files = dict.fromkeys(test.partition("::")[0] for test in request["tests"])
-    _Recorder(channel, request).run(list(files))
-    channel.send({})
+    (recorder := _Recorder(channel, request)).run(list(files))
+    if recorder.has_begun:  # Or else what pytest printed says why not.
+        channel.send({})
 
 
 class _Recorder(Onlooker):
     """Only outermost calls count. An inner function has such calls once it was handed out."""
+
+    has_begun = False
 
     def __init__(self, channel: Channel, request: Message) -> None:
         self._channel, self._request = channel, request
@@ -49,7 +52,7 @@ class _Recorder(Onlooker):
         items[:] = [item for _, item in sorted(ranked(), key=lambda pair: pair[0])]
 
     def begin_test(self) -> None:
-        self._calls, self._open = [], None
+        self._calls, self._open, self.has_begun = [], None, True
         sys.settrace(self._enter)
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
