@@ -165,8 +165,9 @@ def test_a_proof_does_not_stand_against_what_another_module_does(project, monkey
 def test_what_only_a_test_can_call_is_compared_in_the_test(project, monkeypatch):
     text = """
         #- shop.py
-        import re, time
-        def doubled(match: re.Match):
+        import asyncio, re, time
+        async def doubled(match: re.Match):
+            await asyncio.sleep(0)
             if not match[0]:
                 raise ValueError
             return {0}, time.time_ns()
@@ -175,10 +176,10 @@ def test_what_only_a_test_can_call_is_compared_in_the_test(project, monkeypatch)
                 return n + {1}
             return add
         #- test_shop.py
-        import re, pytest, shop
+        import asyncio, re, pytest, shop
         def test_all():
-            shop.doubled(re.match("a", "a"))
-            pytest.raises(ValueError, shop.doubled, re.match("", ""))
+            asyncio.run(shop.doubled(re.match("a", "a")))
+            pytest.raises(ValueError, asyncio.run, shop.doubled(re.match("", "")))
             shop.adder(None)(1)
     """
     found, _ = checked(project, monkeypatch, text, ["match[0] * 2", 1], ["2 * match[0]", 2])

@@ -13,6 +13,8 @@ TAX = """
     #- src/tax.py
     def is_free(n):
         return n < 2
+    #- docs/conf.py
+    def width(n): return n + 1
     #- tests/test_tax.py
     from tax import is_free
     def test_free(): assert is_free(0) and not is_free(9)

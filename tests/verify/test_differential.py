@@ -232,3 +232,15 @@ def test_pairwise_rows_hold_every_pair_and_are_few():
     for i, j in combinations(range(len(columns)), 2):
         assert {(row[i], row[j]) for row in rows} == set(product(columns[i], columns[j]))
     assert len(rows) < 2 * 5 * 4
+
+
+def test_inputs_that_a_picky_constructor_takes_are_varied(versions_of):
+    function = versions_of(
+        only="""
+        class Range:
+            def __init__(self, low: int, high: int, step: int, name: str):
+                assert step == 1 and low < 50
+        def scaled(span: Range, factor: int): ...
+        """
+    )
+    assert function("scaled").find(lambda row: False, 40, seconds=60).ran >= 10

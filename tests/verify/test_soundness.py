@@ -125,3 +125,15 @@ def test_crosshair_does_not_vouch_for_changes_that_no_input_ran():
 def test_samples_of_a_type_do_not_count_as_all_of_it(versions_of, parameters, is_whole):
     function = versions_of(only=f"from datetime import date\ndef f({parameters}): ...")("f")
     assert function.plan.is_whole == is_whole
+
+
+def test_noise_that_shows_only_after_some_runs_is_not_blamed(versions_of):
+    text = """
+        import mmap
+        RUNS = mmap.mmap(-1, 1)  # Shared by the forks of one worker.
+        def toss():
+            RUNS[0] += 1
+            return {} if RUNS[0] < 4 else None
+    """
+    toss = versions_of(old=text.format(0), new=text.format(1))("toss")
+    assert toss.find(lambda row: not row.agrees, 1, seconds=60).row is None

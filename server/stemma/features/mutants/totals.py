@@ -41,14 +41,21 @@ def read_mutants(snapshot: Snapshot, place: Path | None) -> Totals:
 def run_mutants(
     snapshot: Snapshot, tool: str, within: str, trust: Trust, python: str | None, job: Job
 ) -> Totals:
-    """`within` is a file or folder, or empty for all code but the tests."""
+    """`within` is a file or folder, or empty for the packages, or else all code but the tests."""
     files, tool = snapshot.files, tool_named(tool)
     code = set(files.python_paths) - paths_of_tests(files) - {"setup.py"}
-    paths = sorted(path for path in code if is_under(path, within))
+    packaged = {path for path in code if path.startswith("src/") or _is_in_package(files, path)}
+    paths = sorted(
+        path for path in (code if within else packaged or code) if is_under(path, within)
+    )
     if not (paths := [path for path in paths if files.read(path).data.strip()]):
         raise StemmaError("There is no code to mutate there.", fix="Give a file that is no test.")
     sandbox = sandbox_for(snapshot, trust, python)
     return _totals(snapshot, run_tool(sandbox, tool, paths, partial(_source, files), job), math.inf)
+
+
+def _is_in_package(files: FileSet, path: str) -> bool:
+    return f"{path.rpartition('/')[0]}/__init__.py" in files
 
 
 def _totals(snapshot: Snapshot, report: Report, written: float) -> Totals:

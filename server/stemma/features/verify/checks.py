@@ -26,6 +26,7 @@ ClaimName = Literal["equivalence", "assertions", "native"]
 _WEIGHTS: dict[ClaimName, int] = {"native": 3, "equivalence": 3, "assertions": 1}
 _SHARE_FOR_EXAMPLES = 0.15
 _SHARE_FOR_LOADING = 0.4
+_SHARE_FOR_OWN_INPUTS = 0.5
 _MOST_TESTS = 300
 
 
@@ -70,14 +71,16 @@ class Run:
         selected = tests_reaching(self.snapshot, [subject.symbol], self.job)[:_MOST_TESTS]
         caller = self.subjects.caller_of(subject)
         caller = caller if caller and caller.symbol not in checked else None
-        own_until = _halfway(until) if selected or caller else until
-        verdict = self._verdict(subject, "equivalence", seen, own_until)
+        share = _SHARE_FOR_OWN_INPUTS if selected or caller else 1
+        verdict = self._verdict(subject, "equivalence", seen, until, share)
         assert verdict
-        if selected and (verdict.is_blind or verdict.has_gaps):
+        attempts = verdict.attempts or [verdict]
+        is_weak = any(attempt.is_blind or attempt.is_thin for attempt in attempts)
+        if selected and is_weak and verdict.status != "refuted":
             self.job.report("Comparing the calls that the tests make")
             recorder, tests = self._recorder(subject), [test.id for test in selected]
             in_tests = compare_in_tests(recorder, tests, until - time.monotonic())
-            verdict = most_telling([*(verdict.attempts or [verdict]), in_tests])
+            verdict = most_telling([*attempts, in_tests])
         yield Check(subject.symbol, "equivalence", verdict)
         if caller and verdict.is_blind and time.monotonic() < until:
             through = self._verdict(caller, "equivalence", seen, until)
@@ -95,7 +98,7 @@ class Run:
         return Recorder(self.sandbox, versions, subject.changes, self.job)
 
     def _verdict(
-        self, subject: Subject, claim: ClaimName, seen: Seen, until: float
+        self, subject: Subject, claim: ClaimName, seen: Seen, until: float, share: float = 1
     ) -> Verdict | None:
         like = BEFORE if claim == "equivalence" else NOW  # Old calls must go on working.
         moved = {BEFORE: subject.earlier or subject.symbol}
@@ -109,7 +112,7 @@ class Run:
         seconds = until - time.monotonic()
         if claim == "equivalence":
             same = Equivalent(function.under_scrutiny(subject.changes), BEFORE, NOW)
-            return prove_and_run(same, self.job, seconds)
+            return prove_and_run(same, self.job, seconds * share, seconds * (1 - share))
         if claim == "assertions":
             holds = AssertionsHold(function.under_scrutiny(subject.assertions), NOW)
             return prove_and_run(holds, self.job, seconds)
@@ -118,7 +121,3 @@ class Run:
 
     def _left(self) -> float:
         return self.deadline - time.monotonic()
-
-
-def _halfway(until: float) -> float:
-    return (time.monotonic() + until) / 2

@@ -1,6 +1,7 @@
 """From inputs to rows, telling what a version does from what chance or the clock does."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from stemma.verify.differential.inputs import Input
@@ -8,6 +9,7 @@ from stemma.verify.differential.outcomes import Outcome, Row, unstable_routes
 from stemma.verify.differential.runners import CPU_SECONDS, Imports, Runners
 
 _RANDOM_REPEATS = 12
+_SECONDS_FOR_REPEATS = 2
 _PATIENT_CPU_SECONDS = 5 * CPU_SECONDS
 
 
@@ -46,12 +48,25 @@ class Bench:
                 row = repeated
             yield row
 
-    def replayed(self, rows: Iterable[Row], deadline: float) -> Iterator[Row]:
-        """Only new processes show what varies with the process, as addresses and start times do."""
+    def replayed(
+        self, rows: Iterable[Row], test: Callable[[Row], bool], deadline: float
+    ) -> Iterator[Row]:
+        """Only new processes show what varies with the process, as addresses and start times do.
+
+        Among hundreds of inputs a coin falls alike a few times, so a finding is run many times.
+        """
         with Runners(self.runners.sandbox, self.runners.overlays, self.runners.job) as fresh:
             for row in rows:
-                if repeated := self._repeated(fresh, row, deadline, 0):
-                    yield repeated
+                if not (replayed := self._repeated(fresh, row, deadline, 0)):
+                    return
+                until = min(deadline, time.monotonic() + _SECONDS_FOR_REPEATS)
+                for _ in range(_RANDOM_REPEATS):
+                    if not (
+                        test(replayed) and (again := self._repeated(fresh, replayed, until, 0))
+                    ):
+                        break
+                    replayed = again
+                yield replayed
 
     def _repeated(self, runners: Runners, row: Row, deadline: float, seed: int) -> Row | None:
         finished = {

@@ -10,6 +10,7 @@ from stemma.core.errors import StemmaError
 from stemma.syntax.outline import Symbol
 from stemma.syntax.source import Source
 from stemma.verify.differential.bench import Bench
+from stemma.verify.differential.breeding import Breeding
 from stemma.verify.differential.costs import Costs
 from stemma.verify.differential.focus import Line, Statement, traced_spans
 from stemma.verify.differential.guess import Guesses
@@ -146,7 +147,13 @@ class Function:
 
     def find(self, test: Test, count: int = 100, seconds: float = 10) -> Found:
         """The first finding among that many inputs, made as simple as time allows."""
-        return self.find_among(self.plan.inputs(count), test, seconds)
+        breeding = Breeding()
+
+        def noting(row: Row) -> bool:
+            breeding.note(row)
+            return test(row)
+
+        return self.find_among(breeding.bred(self.plan.inputs(count)), noting, seconds)
 
     def find_among(self, inputs: Iterable[Input], test: Test, seconds: float) -> Found:
         deadline = time.monotonic() + seconds
@@ -189,7 +196,7 @@ class Function:
         """The replayed row, which may no longer be a finding. None if time ran out."""
         simplest = self._shrunk(row, test, (time.monotonic() + deadline) / 2)
         replayed = None
-        for replayed in self._bench.replayed([simplest, row], deadline):
+        for replayed in self._bench.replayed([simplest, row], test, deadline):
             if test(replayed):
                 break
         return replayed

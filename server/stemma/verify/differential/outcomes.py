@@ -120,10 +120,6 @@ class Row:
     def agrees(self) -> bool:
         return not self.differences
 
-    @property
-    def unstable(self) -> list[str]:
-        return sorted(map(expression, self.masked))
-
     def same(self, one: str, other: str) -> bool:
         """An input that fits only one of the two tells them apart."""
         pair = {name: self.outcomes[name] for name in (one, other)}

@@ -12,6 +12,7 @@ from stemma.verify.provers.claims import Claim
 from stemma.verify.provers.verdict import Verdict, refuted
 
 _INPUTS = 400
+_FEW_RESULTS = 100
 _RESPELLED_INPUTS = 3
 _MOST_NAMED = 5
 
@@ -37,7 +38,7 @@ def fuzz(claim: Claim, job: Job, seconds: float) -> Verdict:
         reason += f"; none ran {missed}"
     if found.unstable:
         reason += f"; {_some(sorted(found.unstable))} changed between runs and was left out"
-    return Verdict("tested", reason, has_gaps=bool(missed))
+    return Verdict("tested", reason, is_thin=bool(missed) or found.ran < _FEW_RESULTS)
 
 
 def respell(claim: Claim, seconds: float) -> Verdict | None:
@@ -54,11 +55,11 @@ def _finding(claim: Claim, found: Found) -> Verdict | None:
         return refuted(found.row)
     if found.unconfirmed:
         reason = f"`{found.unconfirmed.input}` may refute it, but time ran out"
-    elif others and found.unstable and found.unsteady == {judged}:
+        return Verdict("unknown", reason, is_suspicion=True, suspect=found.unconfirmed.input)
+    if others and found.unstable and found.unsteady == {judged}:
         reason = f"{_some(sorted(found.unstable))} now changes from run to run, and did not before"
-    else:
-        return None
-    return Verdict("unknown", reason, is_suspicion=True)
+        return Verdict("unknown", reason, is_suspicion=True)
+    return None
 
 
 def _some(names: Sequence[str]) -> str:

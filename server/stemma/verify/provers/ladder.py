@@ -9,7 +9,7 @@ from stemma.core.job import Job
 from stemma.verify.provers.claims import Claim
 from stemma.verify.provers.exploring import explore, refusal
 from stemma.verify.provers.fuzzing import fuzz, respell
-from stemma.verify.provers.verdict import Status, Verdict, declined
+from stemma.verify.provers.verdict import Status, Verdict, declined, refuted
 
 
 class Prover(NamedTuple):
@@ -56,13 +56,21 @@ def prove(claim: Claim, job: Job, seconds: float, provers: Sequence[Prover] = AL
     return most_telling(attempts)
 
 
-def prove_and_run(claim: Claim, job: Job, seconds: float) -> Verdict:
-    """Provers see one spelling of a call, and Z3 sees the text, not what other modules do to it."""
+def prove_and_run(claim: Claim, job: Job, seconds: float, spare: float = 0) -> Verdict:
+    """Provers see one spelling of a call, and Z3 sees the text, not what other modules do to it.
+
+    The `spare` seconds are spent only on replaying an input that seems to refute the claim.
+    """
     deadline = time.monotonic() + seconds
     verdict = prove(claim, job, seconds * (1 - _SHARE_FOR_RESPELLING))
+    claim = replace(claim, function=claim.function.only(claim.versions))
     if verdict.attempts and verdict.status != "refuted":
-        claim = replace(claim, function=claim.function.only(claim.versions))
-        if finding := respell(claim, deadline - time.monotonic()):
+        finding = verdict if verdict.suspect else respell(claim, deadline - time.monotonic())
+        if finding and finding.suspect:
+            left = deadline + spare - time.monotonic()
+            row = claim.function.confirm(finding.suspect, claim.is_refuted_by, left)
+            finding = refuted(row) if row else finding
+        if finding and finding is not verdict:
             attempts = *verdict.attempts, replace(finding, prover=HYPOTHESIS.name)
             verdict = replace(attempts[-1], attempts=attempts)
     row = verdict.counterexample

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from stemma.verify.differential import Row
+from stemma.verify.differential import Input, Row
 
 Status = Literal["refuted", "proved", "bounded", "tested", "unknown"]
 """The most telling first."""
@@ -22,8 +22,10 @@ class Verdict:
     """An input seemed to refute the claim, and could not be replayed."""
     is_blind: bool = False
     """No input ran the statements that the claim is about."""
-    has_gaps: bool = False
-    """No input ran some of them."""
+    is_thin: bool = False
+    """No input ran some of them, or few inputs gave a result."""
+    suspect: Input | None = None
+    """The input that there was no time to replay."""
     evidence: Row | None = None
     """In place of a counterexample, the outcomes of a call that only a test can make."""
     is_declined: bool = False

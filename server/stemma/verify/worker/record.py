@@ -16,8 +16,8 @@ from .onlooker import Onlooker
 from .recipes import arguments_of
 
 _CALLS_A_TEST = 20
-_ASYNCHRONOUS = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
-_ORDINARY_EXITS = ("RETURN", "YIELD", "RESUME")
+_PAUSES = ("YIELD", "RESUME", "LOAD_CONST")
+"""Where Python 3.9 and later leave a frame that yields or awaits."""
 
 
 def main(channel: Channel) -> None:
@@ -38,6 +38,7 @@ class _Recorder(Onlooker):
         self._roles: dict[CodeType, str] = {}
         self._calls: list[Message] = []
         self._open: _Call | None = None
+        self._awaiting: dict[FrameType, _Call] = {}
 
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
         """The wanted ones in their order, however pytest's root differs from the project's."""
@@ -53,6 +54,7 @@ class _Recorder(Onlooker):
 
     def begin_test(self) -> None:
         self._calls, self._open, self.has_begun = [], None, True
+        self._awaiting.clear()
         sys.settrace(self._enter)
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
@@ -64,15 +66,19 @@ class _Recorder(Onlooker):
         if (role := self._roles.get(frame.f_code)) is None:
             role = self._roles[frame.f_code] = self._role(frame.f_code)
         if role == "subject" and not self._open and len(self._calls) < _CALLS_A_TEST:
-            self._open = _Call(frame)
+            self._open = self._awaiting.pop(frame, None) or _Call(frame)
         return self._step if role and self._open else None
 
     def _role(self, code: CodeType) -> str:
         path, line = project_path(code.co_filename), code.co_firstlineno
         places = self._request["subject"], self._request["traced"]
         is_own, is_traced = (any(path == p and a <= line <= b for p, a, b in s) for s in places)
-        # When a coroutine is resumed depends on the event loop, so its steps do not line up.
-        if is_own and code.co_name.isidentifier() and not code.co_flags & _ASYNCHRONOUS:
+        # The steps of an asynchronous generator depend on the event loop, and do not line up.
+        if (
+            is_own
+            and code.co_name.isidentifier()
+            and not code.co_flags & inspect.CO_ASYNC_GENERATOR
+        ):
             return "subject"
         return "traced" if is_traced else ""
 
@@ -84,8 +90,11 @@ class _Recorder(Onlooker):
         elif event == "exception" and frame is call.frame:
             call.error = argument[1].with_traceback(argument[2])
         elif event == "return" and frame is call.frame:
-            self._open, ended = None, call.ended(argument)
-            self._calls += [ended] * (not self.is_cut_short)
+            self._open = None
+            if call.is_awaiting:
+                self._awaiting[frame] = call
+            elif (ended := call.ended(argument)) and not self.is_cut_short:
+                self._calls.append(ended)
         return self._step
 
 
@@ -99,16 +108,23 @@ class _Call:
         self._arguments = dict(arguments_of(frame))
         self._before = self._state()
 
+    @property
+    def is_awaiting(self) -> bool:
+        is_coroutine = bool(self.frame.f_code.co_flags & inspect.CO_COROUTINE)
+        return is_coroutine and self._last_operation().startswith(_PAUSES)
+
     def ended(self, result: object) -> Message:
         code = self.frame.f_code
         ending: Message = {"kind": "returned", "result": observe(result, consume=False)}
-        last = dis.opname[code.co_code[self.frame.f_lasti]]
-        if self.error and not last.startswith(_ORDINARY_EXITS):
+        if self.error and not self._last_operation().startswith(("RETURN", *_PAUSES)):
             ending = {"kind": "raised", "error": type(self.error).__name__}
             ending |= {"detail": message_of(self.error), "is_deliberate": is_deliberate(self.error)}
         state = {"before": self._before, "after": self._state(), "lines": sorted(self.lines)}
         is_step = bool(code.co_flags & inspect.CO_GENERATOR)
         return {"function": code.co_name, "is_step": is_step, "outcome": ending | state}
+
+    def _last_operation(self) -> str:
+        return dis.opname[self.frame.f_code.co_code[self.frame.f_lasti]]
 
     def _state(self) -> Message:
         return {name: observe(value, consume=False) for name, value in self._arguments.items()}
