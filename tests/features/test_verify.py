@@ -101,6 +101,7 @@ def test_an_inserted_test_keeps_the_files_line_ends_and_names(project):
 def checked(project, monkeypatch, text, old, new):
     """The verdicts and notes on `shop.py`, from a few inputs."""
     monkeypatch.setattr(fuzzing, "_INPUTS", 6)
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     monkeypatch.setattr(exploring, "_libraries", lambda: None)
     project.commit("Start", text.format(*old))
     project.write(text.format(*new))
@@ -189,7 +190,8 @@ def test_what_only_a_test_can_call_is_compared_in_the_test(project, monkeypatch)
     }
 
 
-def test_tests_that_do_not_run_are_named(project):
+def test_tests_that_do_not_run_are_named(project, monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     text = "#- shop.py\nimport re\ndef first(match: re.Match): return match[{}]\n"
     tests = "#- test_shop.py\nimport shop\ndef test(): shop.first(None)\n"
     project.commit("Start", text.format(0) + tests)
