@@ -8,7 +8,7 @@ def files(project):
     project.write("""
         #- pytest.ini
         [pytest]
-        python_files = test_*.py check_*.py
+        python_files = test_*.py "check_*.py"
         #- conftest.py
         #- shop/cart.py
         #- shop/check_cart.py

@@ -2,6 +2,7 @@
 
 import configparser
 import re
+import shlex
 import tomllib
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
@@ -129,7 +130,7 @@ def _table(files: FileSet, path: str, name: str) -> Mapping[str, Any] | None:
                 table = table[key]
         else:
             parser = configparser.ConfigParser(interpolation=None, strict=False)
-            parser.read_string(text)
+            parser.read_file(text.splitlines())
             table = parser[name]
     except (tomllib.TOMLDecodeError, configparser.Error, KeyError, TypeError, RecursionError):
         return None
@@ -137,4 +138,9 @@ def _table(files: FileSet, path: str, name: str) -> Mapping[str, Any] | None:
 
 
 def _words(value: object) -> tuple[str, ...]:
-    return tuple(map(str, value) if isinstance(value, list) else str(value).split())
+    if isinstance(value, list):
+        return tuple(map(str, value))
+    try:
+        return tuple(shlex.split(str(value)))
+    except ValueError:  # An unclosed quote.
+        return tuple(str(value).split())

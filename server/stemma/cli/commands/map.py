@@ -20,7 +20,12 @@ _SUFFIXES = {".json": "json", ".dot": "dot", ".gv": "dot", ".mmd": "mermaid", ".
 
 @click.command()
 @click.argument("paths", metavar="[PATH]...", nargs=-1)
-@click.option("--format", "form", type=click.Choice(_FORMATS), help="Text, or as FILE ends.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(_FORMATS),
+    help="As the name of the output ends, or else text.",
+)
 @click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Write here.")
 @click.option("--part", metavar="ID", default="", help="Show the inside of this part, as in 2.1.")
 @click.option("--no-history", is_flag=True, help="Leave out staleness, which can take long.")
