@@ -198,3 +198,24 @@ def test_tests_that_do_not_run_are_named(project, monkeypatch):
     project.write(text.format(1) + "#- conftest.py\nimport absent\n")
     said = project.stemma("verify", "first", "--trust", "--budget", "600").stdout
     assert "the tests do not run (ModuleNotFoundError: No module named 'absent')" in said
+
+
+@pytest.mark.parametrize(
+    ("edit", "compared"),
+    [
+        (["# Free.", 50], []),
+        (["", 51], ["ships_free"]),
+        (["import os", 50], ["ships_free", "twice"]),
+    ],
+)
+def test_of_a_module_only_what_may_have_changed_is_compared(project, monkeypatch, edit, compared):
+    text = """
+        #- limits.py
+        FREE_FROM = {1}
+        #- shop.py
+        from limits import FREE_FROM
+        {0}
+        def ships_free(): return 50 >= FREE_FROM
+        def twice(): ...
+    """
+    assert list(checked(project, monkeypatch, text, ["", 50], edit)[0]) == compared

@@ -100,6 +100,8 @@ class Run:
     def _verdict(
         self, subject: Subject, claim: ClaimName, seen: Seen, until: float, share: float = 1
     ) -> Verdict | None:
+        if self._left() <= 0:
+            return Verdict("unknown", "no time was left for it; see --budget")
         like = BEFORE if claim == "equivalence" else NOW  # Old calls must go on working.
         moved = {BEFORE: subject.earlier or subject.symbol}
         # Importing serves every function, so it may take more than this one's share.

@@ -41,6 +41,11 @@ def steps_by_function(source: Source) -> dict[str, list[Step]]:
     return steps
 
 
+def steps_of_module(source: Source) -> list[Step]:
+    root = parse_tolerantly(source)
+    return [step for node in root.named_children for step in _steps(node, range(0), 0)]
+
+
 def changed_steps(before: list[Step], after: list[Step]) -> tuple[list[Step], list[Step]]:
     """Those that went, and those that came."""
     old, new = ([(step.words, step.depth) for step in steps] for steps in (before, after))

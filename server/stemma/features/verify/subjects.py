@@ -1,7 +1,8 @@
 """What can be told of a target without running it: what changed in it, and what it holds."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -9,7 +10,13 @@ from stemma.core.errors import StemmaError
 from stemma.core.job import Job
 from stemma.features.snapshot import Snapshot
 from stemma.features.verify.earlier import BEFORE, NOW, Earlier
-from stemma.features.verify.steps import Step, assigned_values, changed_steps, steps_by_function
+from stemma.features.verify.steps import (
+    Step,
+    assigned_values,
+    changed_steps,
+    steps_by_function,
+    steps_of_module,
+)
 from stemma.syntax.conventions import paths_of_tests
 from stemma.syntax.files import is_python
 from stemma.syntax.outline import Symbol
@@ -39,7 +46,7 @@ class Subjects:
         self._old_sources: dict[str, Source] = {}
 
     def of(self, target: Symbol, notes: list[str]) -> list[Subject]:
-        """A function itself. Of a class or module, the functions that changed, or else all."""
+        """A function itself. Of a class or module, the functions that may have changed."""
         if not (members := self._members(target, NOW)):
             raise StemmaError(
                 f"{target} holds no function that can be called from outside.",
@@ -48,9 +55,16 @@ class Subjects:
         gone = [symbol for symbol in self._members(target, BEFORE) if symbol not in members]
         notes += [f"{symbol.qualname} is gone since {self._revision}." for symbol in gone]
         subjects = []
-        for symbol in self._changed(members) or members:
+        changed = members if target in members else self._changed(members)
+        if self._overlay and not changed:
+            notes.append(
+                f"Nothing that {target.name} holds or calls has changed, so it was not compared."
+            )
+        for symbol in changed or members:
             subject = self._subject(symbol)
-            if self._overlay and not subject.earlier:
+            if not changed:
+                subject = subject._replace(earlier=None)
+            elif self._overlay and not subject.earlier:
                 notes.append(f"{symbol.qualname} is new, so it was not compared.")
             elif symbol != target and self._is_private_and_called_otherwise(subject):
                 notes.append(
@@ -96,15 +110,31 @@ class Subjects:
         ]
 
     def _changed(self, members: list[Symbol]) -> list[Symbol]:
-        """In their own text, or in a constant of their file that they name."""
-        old, new = (assigned_values(self._source(members[0].path, v)) for v in (BEFORE, NOW))
-        constants = {name for name, _ in old ^ new}
-        return [
-            symbol
-            for symbol in members
-            if any(changed_steps(self._steps(symbol, BEFORE), steps := self._steps(symbol, NOW)))
-            or any(constants.intersection(step.words) for step in steps)
-        ]
+        """Those that changed, or else those below which something did, or else perhaps all."""
+        if not self._overlay:
+            return []
+        path = members[0].path
+        constants = self._changed_constants([path])
+        if changed := [symbol for symbol in members if self._is_changed(symbol, constants)]:
+            return changed
+        constants = self._changed_constants(filter(is_python, self._overlay))
+        is_changed = cache(partial(self._is_changed, constants=constants))
+        if changed := [s for s in members if any(map(is_changed, self._with_callees(s)))]:
+            return changed
+        old, new = (steps_of_module(self._source(path, version)) for version in (BEFORE, NOW))
+        return members if any(changed_steps(old, new)) else []
+
+    def _changed_constants(self, paths: Iterable[str]) -> set[str]:
+        pairs = ([assigned_values(self._source(p, v)) for v in (BEFORE, NOW)] for p in paths)
+        return {name for old, new in pairs for name, _ in old ^ new}
+
+    def _is_changed(self, symbol: Symbol, constants: set[str]) -> bool:
+        """In its own text, or in one of the constants that it names."""
+        steps = self._steps(symbol, NOW)
+        is_edited = symbol.path in self._overlay and any(
+            changed_steps(self._steps(symbol, BEFORE), steps)
+        )
+        return is_edited or any(constants.intersection(step.words) for step in steps)
 
     def _changes(self, symbol: Symbol) -> Iterator[Statement]:
         if symbol.path in self._overlay:
