@@ -176,17 +176,22 @@ def test_what_only_a_test_can_call_is_compared_in_the_test(project, monkeypatch)
             def add(n):
                 return n + {1}
             return add
+        def show(match: re.Match): print(match[0] * {1})
         #- test_shop.py
         import asyncio, re, pytest, shop
         def test_all():
             asyncio.run(shop.doubled(re.match("a", "a")))
             pytest.raises(ValueError, asyncio.run, shop.doubled(re.match("", "")))
             shop.adder(None)(1)
+        def test_show(capsys):
+            shop.show(re.match("a", "a"))
+            assert capsys.readouterr().out == "a\\n"
     """
     found, _ = checked(project, monkeypatch, text, ["match[0] * 2", 1], ["2 * match[0]", 2])
     assert found == {
         "doubled": ("tested", "on 2 calls in 1 test"),
         "adder": ("refuted", "call 2 of add in test_shop.py::test_all"),
+        "show": ("unknown", "test_shop.py::test_show calls it, and passes in only one version"),
     }
 
 
@@ -219,3 +224,13 @@ def test_of_a_module_only_what_may_have_changed_is_compared(project, monkeypatch
         def twice(): ...
     """
     assert list(checked(project, monkeypatch, text, ["", 50], edit)[0]) == compared
+
+
+def test_claims_that_there_is_no_time_for_are_counted(project):
+    project.commit("Start", SHOP.format(50, "return n + n"))
+    project.write(SHOP.format(50, "return 2 * n"))
+    result = project.stemma("verify", "twice", "--trust", "--budget", "0.000001")
+    assert (result.exit_code, result.stdout.splitlines()[0]) == (
+        1,
+        "No time was left for 1 claim. Raise --budget.",
+    )

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -181,3 +182,19 @@ def test_a_project_on_the_oldest_python(sandbox, versions_of):
     version = versions_of(old, a=text.format("None"), b=text.format("..."))("version")
     row = version.find(lambda row: not row.agrees, 10, seconds=60).row
     assert (str(row.input), str(row.outcomes["a"])) == ("version(None)", "returns ((3, 9), True)")
+
+
+def test_a_worker_that_is_closed_as_it_starts_leaves_nothing(sandbox, project):
+    require(sys.platform == "linux", "Linux")
+    for step in range(20):
+        with sandbox.start("importing"):
+            time.sleep(step / 4000)
+        if left := processes_naming(str(project.root)):
+            break
+    deadline = time.monotonic() + 5
+    while left and time.monotonic() < deadline:
+        time.sleep(0.02)
+        left = processes_naming(str(project.root))
+    for file in left:
+        os.kill(int(file.parent.name), signal.SIGKILL)
+    assert not left

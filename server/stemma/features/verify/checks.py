@@ -28,6 +28,7 @@ _SHARE_FOR_EXAMPLES = 0.15
 _SHARE_FOR_LOADING = 0.4
 _SHARE_FOR_OWN_INPUTS = 0.5
 _MOST_TESTS = 300
+TOO_LATE = "no time was left for it"
 
 
 class Check(NamedTuple):
@@ -58,7 +59,9 @@ class Run:
             self.job.report(f"Verifying {subject.symbol.qualname}", done, len(work))
             share = _WEIGHTS[claim] / sum(_WEIGHTS[later] for _, later in work[done:])
             until = time.monotonic() + self._left() * share
-            if claim == "equivalence":
+            if self._left() <= 0:
+                checks.append(Check(subject.symbol, claim, Verdict("unknown", TOO_LATE)))
+            elif claim == "equivalence":
                 checks += self._equivalence(subject, symbols, seen, until)
             elif verdict := self._verdict(subject, claim, seen, until):
                 checks.append(Check(subject.symbol, claim, verdict))
@@ -100,8 +103,6 @@ class Run:
     def _verdict(
         self, subject: Subject, claim: ClaimName, seen: Seen, until: float, share: float = 1
     ) -> Verdict | None:
-        if self._left() <= 0:
-            return Verdict("unknown", "no time was left for it; see --budget")
         like = BEFORE if claim == "equivalence" else NOW  # Old calls must go on working.
         moved = {BEFORE: subject.earlier or subject.symbol}
         # Importing serves every function, so it may take more than this one's share.

@@ -17,4 +17,6 @@ def seen_in_tests(
 ) -> Seen:
     nearest = [test.id for test in tests_reaching(snapshot, symbols, job)[:_MOST_TESTS]]
     job.report("Watching what the tests pass in")
-    return calls_in_tests(sandbox, symbols, nearest, job, seconds) if nearest else {}
+    return (
+        calls_in_tests(sandbox, symbols, nearest, job, seconds) if nearest and seconds > 0 else {}
+    )

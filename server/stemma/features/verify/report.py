@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from stemma.core.text import markdown_code, markdown_text, one_line
-from stemma.features.verify.checks import Check
+from stemma.core.text import counted, markdown_code, markdown_text, one_line
+from stemma.features.verify.checks import TOO_LATE, Check
 from stemma.features.verify.earlier import BEFORE
 from stemma.features.verify.model import Verification
 from stemma.verify.differential import Row
@@ -16,7 +16,7 @@ _MOST_FIELDS = 6
 
 def verification_text(verification: Verification) -> str:
     lines: list[str] = []
-    for check in verification.checks:
+    for check in _made(verification):
         lines += [
             _headline(verification, check),
             *(f"  {d}" for d in _details(verification, check)),
@@ -26,7 +26,7 @@ def verification_text(verification: Verification) -> str:
 
 def verification_markdown(verification: Verification) -> str:
     blocks = [f"# Verification of {markdown_code(str(verification.target))}"]
-    for check in verification.checks:
+    for check in _made(verification):
         details = "\n".join(f"    {line}" for line in _details(verification, check))
         blocks += [f"## {markdown_text(_headline(verification, check))}", details]
     return "\n\n".join([*blocks, *map(markdown_text, _closing(verification))]) + "\n"
@@ -55,6 +55,10 @@ def summary(verification: Verification) -> str:
     shown = verification.refuted or verification.checks
     headlines = [_headline(verification, check) for check in shown[:2]]
     return "; ".join(headlines) + "." if headlines else " ".join(verification.notes)
+
+
+def _made(verification: Verification) -> list[Check]:
+    return [check for check in verification.checks if check.verdict.reason != TOO_LATE]
 
 
 def _headline(verification: Verification, check: Check) -> str:
@@ -118,7 +122,9 @@ def _closing(verification: Verification) -> list[str]:
         f"{attempt.prover} did not run: {attempt.reason}." for attempt in declined
     )
     ran_in = [f"Ran on {verification.ran_in}."] if verification.ran_in else []
-    return [*verification.notes, *reasons, *ran_in]
+    late = len(verification.checks) - len(_made(verification))
+    unmade = [f"No time was left for {counted(late, 'claim')}. Raise --budget."] if late else []
+    return [*verification.notes, *unmade, *reasons, *ran_in]
 
 
 def _verdict_json(verdict: Verdict) -> dict[str, Any]:

@@ -27,6 +27,7 @@ from stemma.verify.provers.claims import precondition_lines
 
 _FOREIGN = re.compile(rb"\b(?:ctypes|cffi|ffi)\b")
 _MOST_CALLEES = 100
+_MOST_CALLEES_ABOVE_C = 5
 
 
 class Subject(NamedTuple):
@@ -87,8 +88,8 @@ class Subjects:
         return None
 
     def _subject(self, symbol: Symbol) -> Subject:
-        reached, files = self._with_callees(symbol), self._snapshot.files
-        near = self._with_callees(symbol, most=1)
+        reached, near = self._with_callees(symbol), self._with_callees(symbol, most=1)
+        paths = {one.path for one in self._with_callees(symbol, _MOST_CALLEES_ABOVE_C)}
         changes = _centred([list(self._changes(one)) for one in reached])
         own = _statements(NOW, symbol.path, self._steps(symbol, NOW))
         return Subject(
@@ -96,7 +97,7 @@ class Subjects:
             self._earlier_place(symbol),
             changes or [statement._replace(is_central=False) for statement in own],
             _centred([self._assertions(one, is_own=one == symbol) for one in near]),
-            any(_FOREIGN.search(files.read(path).data) for path in {s.path for s in reached}),
+            any(_FOREIGN.search(self._source(path, NOW).data) for path in paths),
         )
 
     def _members(self, target: Symbol, version: str) -> list[Symbol]:

@@ -44,6 +44,8 @@ class Recorded:
     """A call with equal arguments that ends in another way, and did so again."""
     unconfirmed: Call | None = None
     """One that ends in another way, but had other arguments or was not replayed."""
+    endings: dict[str, set[bool]] = field(default_factory=dict)
+    """For each test that makes a call, whether it failed, in each run of each version."""
     obstacle: str = ""
     """Why the tests did not run."""
 
@@ -103,6 +105,7 @@ class Recorder:
     ) -> Iterator[tuple[Call, Outcome]]:
         try:
             while message := child.receive(self.job, deadline - time.monotonic()):
+                found.endings.setdefault(message["test"], set()).add(message["has_failed"])
                 for number, one in enumerate(message["calls"]):
                     call = Call(message["test"], number, one["function"], one["is_step"])
                     yield call, msgspec.convert(one["outcome"], Outcome)

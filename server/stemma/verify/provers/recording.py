@@ -20,6 +20,9 @@ def compare_in_tests(recorder: Recorder, tests: Sequence[str], seconds: float) -
     if found.unconfirmed:
         reason = f"a call in {found.unconfirmed.test} ends in another way, maybe for another cause"
         return Verdict("unknown", reason, prover=NAME, is_suspicion=True)
+    if changed := [test for test, endings in found.endings.items() if len(endings) > 1]:
+        reason = f"{changed[0]} calls it, and passes in only one version"
+        return Verdict("unknown", reason, prover=NAME, is_suspicion=True)
     if not found.alike:
         reason = "no test made a call that could be compared, in the time that there was"
         reason = f"the tests do not run ({found.obstacle})" if found.obstacle else reason

@@ -2,7 +2,9 @@
 
 import contextlib
 import json
+import os
 import queue
+import signal
 import subprocess
 import sys
 import threading
@@ -134,6 +136,10 @@ class Child:
         for thread in threads:
             thread.start()
         process.wait()
+        if sys.platform != "win32":
+            # If bubblewrap ends while it sets up, its child waits for it for ever.
+            with contextlib.suppress(OSError):
+                os.killpg(process.pid, signal.SIGKILL)
         self._outbox.put(b"")
         for thread in threads:
             thread.join(_GRACE_SECONDS)

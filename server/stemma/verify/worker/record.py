@@ -31,7 +31,7 @@ def main(channel: Channel) -> None:
 class _Recorder(Onlooker):
     """Only outermost calls count. An inner function has such calls once it was handed out."""
 
-    has_begun = False
+    has_begun = _has_failed = False
 
     def __init__(self, channel: Channel, request: Message) -> None:
         self._channel, self._request = channel, request
@@ -54,13 +54,19 @@ class _Recorder(Onlooker):
 
     def begin_test(self) -> None:
         self._calls, self._open, self.has_begun = [], None, True
+        self._has_failed = False
         self._awaiting.clear()
         sys.settrace(self._enter)
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        self._has_failed |= report.failed and not self.is_cut_short
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
         sys.settrace(None)
         if self._calls:
-            self._channel.send({"test": nodeid, "calls": self._calls})
+            self._channel.send(
+                {"test": nodeid, "has_failed": self._has_failed, "calls": self._calls}
+            )
 
     def _enter(self, frame: FrameType, _event: str, _argument: object) -> Any:
         if (role := self._roles.get(frame.f_code)) is None:
