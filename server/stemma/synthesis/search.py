@@ -102,7 +102,13 @@ class Search:
 
     def _keep_partial(self, candidate: Candidate) -> None:
         """After a natural one, the other tests get only a little more time."""
-        self.partial.append(finalist := self._examine(self._without_spare_edits(candidate)))
+        finalist = self._examine(candidate := self._without_spare_edits(candidate))
+        for other in sorted(self.partial, key=lambda other: other.cost):
+            if set(other.candidate.leaves).isdisjoint(candidate.leaves):
+                both = Candidate(other.candidate.edits + candidate.edits, lead=candidate.leaves[0])
+                self._children[:0] = [both] if both.is_coherent else []
+                break
+        self.partial.append(finalist)
         left = {test.partition("[")[0] for test in candidate.leaves}
         mended = {t.partition("[")[0] for t in self._baseline.failing if t not in candidate.leaves}
         if (
