@@ -17,6 +17,7 @@ def own_folders(tmp_path_factory, monkeypatch):
         "STEMMA_CACHE_DIR": home / "cache",
         "XDG_CONFIG_HOME": home / "config",
         "XDG_STATE_HOME": home / "state",
+        "WIN_PD_OVERRIDE_LOCAL_APPDATA": home / "local",
         "GIT_CONFIG_GLOBAL": os.devnull,
         "GIT_CONFIG_NOSYSTEM": "1",
         "GIT_AUTHOR_NAME": "author",
