@@ -244,3 +244,15 @@ def test_inputs_that_a_picky_constructor_takes_are_varied(versions_of):
         """
     )
     assert function("scaled").find(lambda row: False, 40, seconds=60).ran >= 10
+
+
+def test_a_guess_also_suits_the_methods_that_are_called_first(versions_of):
+    function = versions_of(
+        only="""
+        class Stock:
+            def __init__(self): self.names = set()
+            def add(self, name): self.names.add(name.lower())
+            def has(self, name): return name in self.names
+        """
+    )
+    assert function("Stock.has").guesses == {"name": "str"}

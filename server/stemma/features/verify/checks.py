@@ -111,7 +111,9 @@ class Run:
             function = self.versions.function(subject.symbol, seen, like, patience, moved)
         except CannotRun as problem:
             where = "as it was" if like == BEFORE else "as it is"
-            return Verdict("unknown", f"it cannot be run {where}: {problem.reason}", is_blind=True)
+            return Verdict(
+                "unknown", f"{where}, it cannot be called alone: {problem.reason}", is_blind=True
+            )
         seconds = until - time.monotonic()
         if claim == "equivalence":
             same = Equivalent(function.under_scrutiny(subject.changes), BEFORE, NOW)

@@ -33,11 +33,18 @@ _MOST_TRIES_FOR_A_HELPER = 12
 
 def guess(plan: Plan, run: Run) -> tuple[Plan, Guesses]:
     """The plan with its open types filled in, and the guesses for the call under study."""
-    own = _best_guesses(plan.trial_of(plan.called), {}, run, _MOST_TRIES)
-    guesses = dict(own)
-    for method in plan.methods_with_open_names:
-        guesses |= _best_guesses(plan.trial_of(method), guesses, run, _MOST_TRIES_FOR_A_HELPER)
-    return plan.with_types(_shapes(guesses)), own
+    called = plan.trial_of(plan.called)
+    guesses = own = _best_guesses(called, {}, run, _MOST_TRIES)
+    for helper in map(plan.trial_of, plan.methods_with_open_names):
+        guesses = {**guesses, **_best_guesses(helper, guesses, run, _MOST_TRIES_FOR_A_HELPER)}
+        if not own.keys().isdisjoint(helper.open_names) and not _score(helper, guesses, run):
+            # The function may take anything for a name that its helper is picky about.
+            other = {**guesses, **_best_guesses(helper, {}, run, _MOST_TRIES_FOR_A_HELPER)}
+            if _score(helper, other, run) and _score(called, other, run) >= _score(
+                called, own, run
+            ):
+                guesses = other
+    return plan.with_types(_shapes(guesses)), {name: guesses[name] for name in own}
 
 
 def _best_guesses(plan: Plan, known: Guesses, run: Run, most_tries: int) -> Guesses:
@@ -48,10 +55,7 @@ def _best_guesses(plan: Plan, known: Guesses, run: Run, most_tries: int) -> Gues
 
     def score(guesses: Guesses) -> float:
         if (key := tuple(guesses.values())) not in scores and len(scores) < most_tries:
-            typed = plan.with_types(_shapes({**known, **guesses}))
-            # The first input is all empty, which any type gets through.
-            inputs = [] if typed.lacking else list(islice(typed.boundary_inputs(), 1, _TRIALS + 1))
-            scores[key] = sum(map(_worth, run(inputs))) / max(len(inputs), 1)
+            scores[key] = _score(plan, {**known, **guesses}, run)
         return scores.get(key, 0)
 
     def best(options: Iterable[Guesses]) -> Guesses:
@@ -68,6 +72,13 @@ def _best_guesses(plan: Plan, known: Guesses, run: Run, most_tries: int) -> Gues
     for name in names[:_MOST_NAMES]:
         chosen = best([chosen, *({**chosen, name: candidate} for candidate in _CANDIDATES)])
     return chosen
+
+
+def _score(plan: Plan, guesses: Guesses, run: Run) -> float:
+    typed = plan.with_types(_shapes(guesses))
+    # The first input is all empty, which any type gets through.
+    inputs = [] if typed.lacking else list(islice(typed.boundary_inputs(), 1, _TRIALS + 1))
+    return sum(map(_worth, run(inputs))) / max(len(inputs), 1)
 
 
 def _shapes(guesses: Guesses) -> dict[str, Shape]:

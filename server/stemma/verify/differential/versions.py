@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Self
 
 from msgspec.structs import replace
@@ -28,6 +28,8 @@ class Versions:
 
     def __init__(self, sandbox: Sandbox, overlays: Mapping[str, Overlay], job: Job) -> None:
         self._runners = Runners(sandbox, overlays, job)
+        self._trials: dict[tuple[str, str, str], Outcome] = {}
+        """The methods of one class all try the same calls, to guess the same types."""
 
     def __enter__(self) -> Self:
         return self
@@ -38,6 +40,7 @@ class Versions:
     def add(self, name: str, overlay: Overlay) -> None:
         """Add or replace a version, for the functions that are asked for from now on."""
         self._runners.add(name, overlay)
+        self._trials = {key: known for key, known in self._trials.items() if key[0] != name}
 
     def function(
         self,
@@ -71,10 +74,7 @@ class Versions:
         def infer(shape: Shape) -> Shape:
             return uses().shape(shape) if shape.kind == "unknown" else shape
 
-        def run(inputs: list[Input]) -> list[Outcome]:
-            only = {model: Imports(symbols[model].path)}
-            return [row[model] for row in self._runners.run(only, inputs, deadline)]
-
+        run = partial(self._tried, model, symbols[model].path, deadline)
         plan, guesses = guess(Plan.of(description, (seen or {}).get(symbol, ()), infer), run)
         if plan.lacking:
             raise CannotRun(symbol, f"no value can be built for `{plan.lacking[0]}`")
@@ -84,6 +84,15 @@ class Versions:
         }
         changeable = sorted({name for own in described.values() for name in own.globals})
         return Function(symbols, plan, guesses, Bench(self._runners, present, missing), changeable)
+
+    def _tried(
+        self, version: str, path: str, deadline: float, inputs: list[Input]
+    ) -> list[Outcome]:
+        keys = {given: (version, path, str(given)) for given in inputs}
+        new = [given for given, key in keys.items() if key not in self._trials]
+        rows = self._runners.run({version: Imports(path)}, new, deadline)
+        self._trials |= {keys[given]: row[version] for given, row in zip(new, rows, strict=False)}
+        return [self._trials[keys[given]] for given in inputs if keys[given] in self._trials]
 
 
 def _own_imports(model: Description, symbol: Symbol, own: Description, moved: Symbol) -> Imports:
