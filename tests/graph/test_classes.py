@@ -158,7 +158,7 @@ def test_dispatch_by_a_name_that_is_put_together():
                 getattr(self, "visit_" + kind)()  #> Printer.visit_name:dispatch
             def by_variable(self, kind):
                 name = "visit_%s" % kind
-                getattr(self, name)()  #> Printer.visit_name:dispatch
+                getattr(self, name.lower())()  #> Printer.visit_name:dispatch
             def by_result(self, kind):
                 self.find(kind)()  #> Visitor.find Printer.visit_name:dispatch
             def by_literal(self):
@@ -183,14 +183,100 @@ def test_a_bare_raise_and_a_class_method_construct():
     """)
 
 
-def test_each_of_many_overrides_is_unlikely_unless_it_is_called_on_self():
-    subclasses = "".join(f"class N{n}(Node):\n def run(self): ...\n" for n in range(12))
-    graph = graph_from(
-        "class Node:\n def run(self): ...\n def start(self): self.run()\n"
-        f"{subclasses}def walk(node: Node): node.run()\n"
-    )
+def test_super_reaches_a_class_that_a_subclass_puts_in_between():
+    check_calls("""
+        class Base:
+            def save(self): ...
+        class Logged(Base):
+            def save(self):
+                super().save()  #> Base.save Cached.save:override
+        class Cached(Base):
+            def save(self): ...
+        class Unrelated:
+            def save(self): ...
+        class Both(Logged, Cached, Unrelated): ...
+    """)
+
+
+def test_a_method_reaches_only_the_overrides_of_classes_that_run_it():
+    check_calls("""
+        class Report:
+            def title(self): ...
+            def show(self):
+                self.title()  #> Report.title Kept.title:override Extended.title:override
+            def store(self):
+                self.title()  #> Report.title Replaced.title:override Named.title:override
+        class Kept(Report):
+            def title(self): ...
+            def store(self): ...
+        class Extended(Report):
+            def title(self): ...
+            def show(self): super().show()
+            def store(self): ...
+        class Replaced(Report):
+            def title(self): ...
+            def show(self): ...
+        class Named(Report):
+            def title(self): ...
+            def show(self): ...
+            def store(self): Report.store(self)
+    """)
+
+
+def test_an_abstract_method_gives_way_to_its_overrides():
+    check_calls("""
+        from abc import abstractmethod
+        class Shape:
+            @abstractmethod
+            def area(self): ...
+            def edge(self):
+                "Its length."
+                raise NotImplementedError
+            def draw(self):
+                raise NotImplementedError
+        class Disc(Shape):
+            def area(self): ...
+            def edge(self): ...
+        def use(shape: Shape):
+            shape.area()  #> Shape.area:abstract Disc.area:override
+            shape.edge()  #> Shape.edge:abstract Disc.edge:override
+            shape.draw()  #> Shape.draw
+    """)
+
+
+def test_a_loop_over_an_overriding_generator_is_no_surer_than_the_override():
+    check_calls("""
+        class Table:
+            def rows(self): yield
+        class View(Table):
+            def rows(self): yield
+        def rows_of(table: Table):
+            return table.rows()
+        def use(table):
+            rows = rows_of(table)
+            for row in rows: pass  #> Table.rows:iteration View.rows:override
+            "".join(rows)  #> Table.rows:iteration View.rows:override
+            rows.send(1)  #> Table.rows:iteration View.rows:override
+    """)
+
+
+NODES = "class Node:\n def run(self): ...\n" + "".join(
+    f"class N{n}(Node):\n def run(self): ...\n" for n in range(12)
+)
+
+
+def confidences(text):
+    graph = graph_from(f"{NODES}def walk(node: Node): node.run()\n{text}")
     callers = graph.callers(Symbol("main.py", "N3.run"))
-    assert [(e.caller.qualname, e.confidence) for e in callers] == [
-        ("Node.start", 0.7),
-        ("walk", 0.3),
-    ]
+    assert all(edge in graph.callees(edge.caller) for edge in callers)
+    return {edge.caller.qualname: edge.confidence for edge in callers}
+
+
+def test_one_of_many_overrides_is_likely_if_no_other_caller_picks_it():
+    assert confidences("") == {"walk": 0.7}
+    assert confidences("def again(node: Node): node.run()") == {"walk": 0.3, "again": 0.3}
+
+
+def test_one_of_many_overrides_is_likely_on_self():
+    starter = "class Node:\n def start(self): self.run()\n"
+    assert confidences(starter) == {"walk": 0.3, "Node.start": 0.7}

@@ -71,6 +71,79 @@ def test_narrowing():
     """)
 
 
+def test_isinstance_rules_out_too():
+    check("""
+        class Bag:
+            def __iter__(self): ...
+        def use(x: A | B | C, given: Bag | dict):
+            if isinstance(x, A):
+                x.go()  #> A.go
+            elif isinstance(x, B):
+                x.go()  #> B.go
+            else:
+                x.go()  #> C.go
+            x.go()  #> A.go B.go C.go
+            if isinstance(x, C):
+                return
+            x.go()  #> A.go B.go
+            if isinstance(given, dict):
+                list(given)  #>
+            list(given)  #> Bag.__iter__:iteration
+    """)
+
+
+def test_type_arguments():
+    check("""
+        from typing import Generic, Iterator, TypeVar
+        T = TypeVar("T")
+        class Shelf(Generic[T]):
+            top: T
+            def take(self) -> T: ...
+            def all(self) -> Iterator[T]:
+                yield
+        class Rack(Shelf[C]): ...
+        def use(shelf: Shelf[A], rack: Rack):
+            shelf.top.go()  #> A.go
+            [each.go() for each in shelf.all()]  #> Shelf.all A.go
+            Shelf[B]().take().go()  #> Shelf:constructor Shelf.take B.go
+            rack.take().go()  #> Shelf.take C.go
+    """)
+
+
+def test_a_parameter_that_takes_many_of_a_family_takes_their_base():
+    family = "".join(f"\n        class S{n}(A): ...\n        use(S{n}(), S{n})" for n in range(20))
+    made = " ".join(f"S{n}:constructor" for n in range(20))
+    check(f"""
+        def use(thing, kind):
+            thing.go()  #> A.go
+            kind()  #> {made}{family}
+    """)
+
+
+def test_what_is_handed_to_an_unknown_object_reaches_a_method_with_a_rare_name():
+    check("""
+        class Bus:
+            def subscribe(self, topic, handler):
+                handler()  #> on_order:value on_refund:value
+        def on_order(): ...
+        def on_refund(): ...
+        def install(bus):
+            bus.subscribe("order", on_order)
+            bus.subscribe("refund", handler=on_refund)
+    """)
+
+
+def test_an_argument_that_only_holds_a_function_is_no_reference():
+    check("""
+        def add(): ...
+        def describe(action): ...
+        ACTIONS = {"+": add}
+        def use(sign):
+            describe(ACTIONS[sign] or None or sign)  #> describe
+            describe(sign or add)  #> describe add:reference
+    """)
+
+
 def test_parameters_shadow_and_closures_see():
     check("""
         def helper(): ...
@@ -178,15 +251,24 @@ def test_a_test_gets_the_nearest_fixture():
     """)
 
 
-def test_a_rare_method_name_is_a_guess():
+def test_a_fixture_may_be_renamed_or_come_from_a_plugin():
     check("""
-        class Ledger:
-            def reconcile(self): ...
-            def append(self): ...
-        import os
-        def use(unknown):
-            unknown.reconcile()  #> Ledger.reconcile:guess
-            unknown.append()  #>
-            unknown.go()  #>
-            os.environ.reconcile()  #>
+        #- tests/helpers/stock.py
+        import pytest, things
+        @pytest.fixture
+        def stock():
+            return things.A()
+        #- other/conftest.py
+        import pytest
+        @pytest.fixture(name="cart")
+        def elsewhere(): ...
+        #- tests/conftest.py
+        import pytest, things
+        @pytest.fixture(name="cart")
+        def make_cart():
+            return things.B()
+        #- tests/test_it.py
+        def test_it(stock, cart):  #> stock:fixture make_cart:fixture
+            stock.go()  #> A.go
+            cart.go()  #> B.go
     """)

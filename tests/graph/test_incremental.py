@@ -48,12 +48,14 @@ class Author:
                 f"def {pick(FUNCTIONS)}(x): {value()}; return {value()}",
                 f"class {pick(CLASSES)}({pick(['', *CLASSES, 'A, B', 'a.C'])}):{self.method()}",
                 f"class {pick(CLASSES)}({pick(['', *CLASSES])}):{self.method()}{self.method()}",
+                f"import orm\nclass {pick(CLASSES)}({pick(['orm.M', 'A[B]'])}):{self.method()}",
             ]
         )
 
     def method(self):
         body = self.pick(["return", "return", "self.k =", "yield"])
-        return f"\n def {self.pick(METHODS)}(self, x): {body} {self.expression()}"
+        mark = self.pick(["", "", "", "", "\n @property", "\n @abstractmethod"])
+        return f"{mark}\n def {self.pick(METHODS)}(self, x): {body} {self.expression()}"
 
     def expression(self, depth=2):
         if not depth:
@@ -66,7 +68,8 @@ class Author:
                 f"{one}({other})",
                 f"{one}.{method}({other})",
                 f"{one}.{method}({other})",
-                f"{one}.k",
+                f"{one}.{self.pick(['k', 'k', 'm_x'])}",
+                f"({one} if isinstance(x, {other}) else x.{method}())",
                 f"super().{method}({one})",
                 f"[i() for i in {one}]",
                 f"getattr({one}, 'm_' + x)()",

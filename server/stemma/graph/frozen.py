@@ -10,22 +10,18 @@ from stemma.graph.build import Builder
 from stemma.graph.inference.layout import Layout
 from stemma.graph.inference.symbols import imported_files, symbols_named
 from stemma.graph.inference.targets import Targets
-from stemma.graph.model import Edge
+from stemma.graph.model import ALTERNATIVES, CONFIDENCE, UNLIKELY, Edge
 from stemma.graph.passes import World
 from stemma.graph.postings import Postings
-from stemma.graph.records import CALLS, Record, decode_definitions, decode_table
+from stemma.graph.records import CALLS, Calls, Record, decode_definitions, decode_table
 from stemma.syntax.files import FileSet
 from stemma.syntax.outline import Definition, Symbol
 from stemma.syntax.source import Position, Span
 
+_RIVALS = ALTERNATIVES | {"constructor"}
 _FILE_START = Span(0, 0, 0, 0)
 
 log = logging.getLogger(__name__)
-
-
-def graph_of(files: FileSet, job: Job) -> "Graph":
-    """A graph from nothing, without a cache or processes."""
-    return Graph({}).updated(files, job)
 
 
 class Graph:
@@ -41,31 +37,29 @@ class Graph:
         self.redone: set[str] = set()
         """The files that were read or resolved again, to get here from the graph before."""
         self._layout = layout
+        self._contested: dict[Symbol, bool] = {}
         # A copy, since a snapshot's own set keeps each text that was ever read from it.
         self._files = files and FileSet(files.root, files.disk, files.buffers)
 
     def callers(self, symbol: Symbol) -> list[Edge]:
-        key, edges = str(symbol), []
-        for path in self._callers.files(key):
-            if encoded := decode_table(self.records[path].calls.table).get(key):
-                edges += [
-                    Edge(Symbol(path, c.caller), symbol, c.kind, c.confidence, c.sites)
-                    for c in CALLS.decode(encoded)
-                ]
-        return edges
+        found = self._calls_of(symbol)
+        is_contested = _is_contested(found)
+        return [_edge(Symbol(path, c.caller), symbol, c, is_contested) for path, c in found]
 
     def callees(self, symbol: Symbol) -> list[Edge]:
-        return list(self._edges_in(symbol.path).get(symbol.qualname, ()))
+        return [
+            _edge(symbol, callee, calls, calls.is_one_of_many and self._has_rivals(callee))
+            for callee, calls in self._calls_in(symbol.path).get(symbol.qualname, ())
+        ]
 
     def called_at(self, path: str, position: Position) -> list[Symbol]:
-        edges = [
-            edge
-            for outgoing in self._edges_in(path).values()
-            for edge in outgoing
-            if edge.kind != "reference" and any(site.touches(position) for site in edge.sites)
+        found = [
+            (-CONFIDENCE[calls.kind], callee)
+            for outgoing in self._calls_in(path).values()
+            for callee, calls in outgoing
+            if calls.kind != "reference" and any(site.touches(position) for site in calls.sites)
         ]
-        edges.sort(key=lambda edge: -edge.confidence)
-        return list(dict.fromkeys(edge.callee for edge in edges))
+        return list(dict.fromkeys(callee for _, callee in sorted(found)))
 
     def definition(self, symbol: Symbol) -> Definition | None:
         if (record := self.records.get(symbol.path)) is None:
@@ -81,8 +75,8 @@ class Graph:
 
     def edges(self) -> Iterator[Edge]:
         for path in self.records:
-            for outgoing in self._edges_in(path).values():
-                yield from outgoing
+            for caller in self._calls_in(path):
+                yield from self.callees(Symbol(path, caller))
 
     def resolve(self, path: str, dotted: str) -> list[Symbol]:
         known = path if path in self.records else ""
@@ -131,23 +125,46 @@ class Graph:
     def _callers(self) -> Postings:
         return Postings({path: record.calls.keys for path, record in self.records.items()})
 
-    def _edges_in(self, path: str) -> Mapping[str, list[Edge]]:
+    def _calls_of(self, callee: Symbol) -> list[tuple[str, Calls]]:
+        """With the path of each caller."""
+        key = str(callee)
+        return [
+            (path, calls)
+            for path in self._callers.files(key)
+            if (encoded := decode_table(self.records[path].calls.table).get(key))
+            for calls in CALLS.decode(encoded)
+        ]
+
+    def _has_rivals(self, callee: Symbol) -> bool:
+        if callee not in self._contested:
+            self._contested[callee] = _is_contested(self._calls_of(callee))
+        return self._contested[callee]
+
+    def _calls_in(self, path: str) -> Mapping[str, list[tuple[Symbol, Calls]]]:
         record = self.records.get(path)
-        return _edges_by_caller(path, record.calls.table) if record else {}
+        return _by_caller(record.calls.table) if record else {}
 
     def _world(self) -> World:
         self._layout = self._layout or Layout(self.records)
         return World(self.records, self._layout)
 
 
+def _is_contested(callers: list[tuple[str, Calls]]) -> bool:
+    """What only one caller may pick, among however many others, is there to be picked by it."""
+    return sum(calls.kind in _RIVALS for _, calls in callers) > 1
+
+
+def _edge(caller: Symbol, callee: Symbol, calls: Calls, is_contested: bool) -> Edge:
+    confidence = UNLIKELY if calls.is_one_of_many and is_contested else CONFIDENCE[calls.kind]
+    return Edge(caller, callee, calls.kind, confidence, calls.sites)
+
+
 @lru_cache(maxsize=64)
-def _edges_by_caller(path: str, table: bytes) -> dict[str, list[Edge]]:
-    edges: dict[Symbol, list[Edge]] = {}
+def _by_caller(table: bytes) -> dict[str, list[tuple[Symbol, Calls]]]:
+    found: dict[str, list[tuple[Symbol, Calls]]] = {}
     for key, encoded in decode_table(table).items():
         home, _, qualname = key.rpartition("::")
         callee = Symbol(home, qualname)
         for calls in CALLS.decode(encoded):
-            caller = Symbol(path, calls.caller)
-            edge = Edge(caller, callee, calls.kind, calls.confidence, calls.sites)
-            edges.setdefault(caller, []).append(edge)
-    return {caller.qualname: edges[caller] for caller in sorted(edges)}
+            found.setdefault(calls.caller, []).append((callee, calls))
+    return dict(sorted(found.items()))

@@ -27,9 +27,13 @@ CONFIDENCE = {
     "dispatch": 0.6,
     "callback": 0.6,
     "guess": 0.4,
+    "abstract": 0.3,
     "reference": 0.3,
 }
 """The kinds of edge, surest first. An edge has the surest kind of any of its sites."""
+
+ALTERNATIVES = frozenset({"override", "value", "protocol", "callback"})
+"""The kinds of which a site has several at once, though each call takes only one."""
 
 UNLIKELY = 0.3
 """The confidence of a reference, and of each of very many things that one site might reach."""

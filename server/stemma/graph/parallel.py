@@ -22,7 +22,7 @@ from stemma.syntax.source import Source
 
 _MOST_ANSWERS = 250_000  # A worker starts afresh after this many, to bound its memory.
 _SOURCE_BYTES_WORTH_PROCESSES = 800_000
-_FACT_BYTES_WORTH_PROCESSES = 500_000
+_FACT_BYTES_WORTH_PROCESSES = 1_500_000
 
 
 def extract_files(

@@ -12,13 +12,14 @@ from msgspec.structs import replace
 from stemma.core.errors import explain
 from stemma.graph.facts.extract import extract
 from stemma.graph.facts.model import Facts
+from stemma.graph.inference.alternatives import Target
 from stemma.graph.inference.flows import flows_from
 from stemma.graph.inference.frame import evaluate
 from stemma.graph.inference.layout import Layout
 from stemma.graph.inference.program import Answers, Program
-from stemma.graph.inference.targets import Target, Targets
+from stemma.graph.inference.targets import Targets
 from stemma.graph.inference.values import NONE, Values
-from stemma.graph.model import CONFIDENCE, UNLIKELY
+from stemma.graph.model import CONFIDENCE
 from stemma.graph.postings import Postings, pack
 from stemma.graph.records import (
     VALUES,
@@ -28,7 +29,6 @@ from stemma.graph.records import (
     Record,
     decode_facts,
     decode_table,
-    encode_facts,
 )
 from stemma.syntax.source import Source
 
@@ -57,7 +57,7 @@ def attempt(work: Pass, world: "World", path: str) -> Outcome:
 def _extracted(source: Source) -> Extract:
     facts, definitions = extract(source)
     definitions.sort(key=lambda definition: definition.span)
-    encoded = encode_facts(facts), msgpack.encode(definitions)
+    encoded = msgpack.encode(facts), msgpack.encode(definitions)
     lines = [] if source.data.isascii() else source.data.splitlines()
     non_ascii = frozenset(number for number, line in enumerate(lines) if not line.isascii())
     return Extract(source.digest, non_ascii, *encoded)
@@ -105,7 +105,7 @@ def find_calls(world: World, path: str) -> Outcome:
     for caller in sorted(facts.sites):
         reached: dict[tuple[str, str], tuple[Target, list[Any]]] = {}
         for site in facts.sites_in(caller):
-            for target in targets.at(site[0]):
+            for target in targets.at(site[0], caller):
                 if known := reached.get(callee := (target.path, target.qualname)):
                     known[1].append(site[1:])
                     if target != known[0] and _doubt(target) < _doubt(known[0]):
@@ -113,15 +113,17 @@ def find_calls(world: World, path: str) -> Outcome:
                 else:
                     reached[callee] = target, [site[1:]]
         for target, spans in reached.values():
-            confidence = UNLIKELY if target.is_long_shot else CONFIDENCE[target.kind]
+            # A method that passes a call on to an unknown object is not to be guessed as that.
+            if target.kind == "guess" and (target.path, target.qualname) == (path, caller):
+                continue
             sites = tuple(sorted(set(spans)) if len(spans) > 1 else spans)
-            calls = Calls(caller, target.kind, confidence, sites)
+            calls = Calls(caller, target.kind, target.is_one_of_many, sites)
             table[f"{target.path}::{target.qualname}"].append(calls)
     return _outcome(dict(sorted(table.items())), world.with_flows)
 
 
 def _doubt(target: Target) -> tuple[bool, int]:
-    return target.is_long_shot, _RANK[target.kind]
+    return target.is_one_of_many, _RANK[target.kind]
 
 
 def changed_flows(old: Outcome, new: Outcome) -> set[str]:
@@ -135,13 +137,13 @@ def changed_flows(old: Outcome, new: Outcome) -> set[str]:
 
 
 def _outcome(table: Mapping[str, Any], program: Program) -> Outcome:
-    return Outcome(msgpack.encode(table), pack(table), pack(program.take_reads()))
+    return Outcome(msgpack.encode(table), pack(table), program.take_reads())
 
 
 class _Flows:
     def __init__(self, records: Mapping[str, Record]) -> None:
         self._table = cache(lambda path: decode_table(records[path].flows.table))
-        self.files = Postings({path: record.flows.keys for path, record in records.items()}).files
+        self.files = Postings({path: r.flows.keys for path, r in records.items()}).files_with
 
     def of(self, path: str, key: str) -> Values:
         encoded = self._table(path).get(key)

@@ -17,9 +17,7 @@ def code_of(key: str) -> int:
 
 
 def pack(keys: Iterable[str]) -> bytes:
-    """The codes of the keys, made in bulk."""
-    encoded = "\0".join(keys).encode("utf-8", "surrogatepass").split(b"\0")
-    return array("I", set(map(zlib.crc32, filter(None, encoded)))).tobytes()
+    return array("I", set(map(code_of, keys))).tobytes()
 
 
 class Postings:
@@ -33,16 +31,19 @@ class Postings:
         self._index: dict[int, list[str]] | None = None
 
     def files(self, key: str) -> list[str]:
-        if self._index is None and self._scans < _SCANS_BEFORE_INDEXING:
-            self._scans += 1
-            return self._scan(code_of(key))
+        return self.files_with(code_of(key))
+
+    def files_with(self, code: int) -> list[str]:
         if self._index is None:
+            if self._scans < _SCANS_BEFORE_INDEXING:
+                self._scans += 1
+                return self._scan(code)
             index = defaultdict(list)
             for path, codes in self._codes():
-                for code in codes:
-                    index[code].append(path)
+                for known in codes:
+                    index[known].append(path)
             self._index = index
-        return self._index.get(code_of(key), [])
+        return self._index.get(code, [])
 
     def files_with_any(self, keys: Iterable[str]) -> set[str]:
         wanted = set(map(code_of, keys))

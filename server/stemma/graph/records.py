@@ -1,6 +1,5 @@
 """All that is known of one file, kept encoded so that a stored graph opens at once."""
 
-import zlib
 from functools import lru_cache
 
 from msgspec import Raw, Struct, msgpack
@@ -47,7 +46,7 @@ class Calls(Struct, frozen=True, array_like=True, gc=False):
 
     caller: str
     kind: str
-    confidence: float
+    is_one_of_many: bool
     sites: tuple[Span, ...]
 
 
@@ -58,13 +57,9 @@ VALUES = msgpack.Decoder(Values)
 CALLS = msgpack.Decoder(list[Calls])
 
 
-def encode_facts(facts: Facts) -> bytes:
-    return zlib.compress(msgpack.encode(facts), 1)
-
-
 @lru_cache(maxsize=1024)
 def decode_facts(data: bytes) -> Facts:
-    return _FACTS.decode(zlib.decompress(data))
+    return _FACTS.decode(data)
 
 
 @lru_cache(maxsize=512)

@@ -19,7 +19,7 @@ _COMPARISONS = {
 }  # fmt: skip
 _ADDS_ONE = frozenset({"append", "appendleft", "add", "insert", "put"})
 _ADDS_MANY = frozenset({"extend", "update"})
-_SPECIAL = _ADDS_ONE | _ADDS_MANY | {"setdefault", "format", "super", "getattr", "hasattr"}
+_SPECIAL = _ADDS_ONE | _ADDS_MANY | {"setdefault", "format", "join", "super", "getattr", "hasattr"}
 _ATTRIBUTE, _STRING, _ARGUMENT_LIST = map(kind_id, ["attribute", "string", "argument_list"])
 _KEYWORD, _SPLAT, _DOUBLE_SPLAT = map(
     kind_id, ["keyword_argument", "list_splat", "dictionary_splat"]
@@ -210,6 +210,14 @@ class Expressions(Reader):
             return value
         return self.add(model.Declared(annotation, value), annotation, value)
 
+    def narrowed(self, classes: Ref, value: Ref, holds: bool) -> Ref:
+        """Tests in a row become one node, so that a long `elif` chain stays flat."""
+        if type(before := self.table.nodes[value]) is model.Narrowed and not (
+            holds or before.holds
+        ):
+            classes, value = self.either([before.classes, classes]), before.value
+        return self.add(model.Narrowed(classes, value, holds), classes, value) or value
+
     def attribute(self, owner: Ref, name: str) -> Ref:
         return LITERAL if owner == LITERAL else self.add(model.Attribute(owner, name), owner)
 
@@ -239,11 +247,11 @@ class Expressions(Reader):
             elif node.type == "boolean_operator":
                 if holds == (self.text(node.child_by_field_name("operator")) == "and"):
                     pending += [(part, holds) for part in parts_of(node)]
-            elif holds and node.type == "call" and self.text(node.child(0)) == "isinstance":
+            elif node.type == "call" and self.text(node.child(0)) == "isinstance":
                 match parts_of(node.child_by_field_name("arguments")):
                     case [subject, classes] if subject.type == "identifier":
                         name = self.text(subject)
-                        narrowed = self.declare(self.annotation(classes), self.name(name))
+                        narrowed = self.narrowed(self.annotation(classes), self.name(name), holds)
                         self.scope.narrow(name, narrowed)
 
     def _member(self, attribute: Node) -> tuple[Ref, str]:
@@ -288,7 +296,9 @@ class Expressions(Reader):
         """Notes what it puts into a container. None for an ordinary call."""
         if name == "format" and owner.type == "string":
             return self._pattern(self.text(owner))
-        if given and given[-1] > LITERAL:
+        if name == "join" and owner.type == "string" and given:
+            self.element(given[0], owner.next_named_sibling)
+        elif given and given[-1] > LITERAL:
             if name in _ADDS_ONE:
                 self.fill(owner, self.display(given[-1]))
             elif name in _ADDS_MANY:

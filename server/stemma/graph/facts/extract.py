@@ -19,6 +19,7 @@ _ALL = re.compile(rb"^__all__\b.*", re.MULTILINE)
 _PLAIN_ALL = re.compile(rb"^__all__[^=\n]*=\s*[\[(]([^][()*]*)[\])][ \t]*\r?$", re.MULTILINE)
 _QUOTED_NAME = re.compile(rb"""["'](\w+)["']""")
 _BARE_PARAMETERS = ("identifier", "list_splat_pattern", "dictionary_splat_pattern")
+_FIXTURE_NAME = re.compile(r"""\bname\s*=\s*["'](\w+)""")
 _ACCESSORS = ("setter", "getter", "deleter")
 _IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
 
@@ -132,6 +133,11 @@ class _Definitions(Statements):
         else:
             labels = [self.text(where) for _, where in applied]
             self._function(node, inner, _role(name, kind, labels))
+            if kind == "method" and ("abstractmethod" in labels or self._only_refuses(body)):
+                self.functions[inner.qualname].is_abstract = True
+            if "fixture" in labels:
+                named = _FIXTURE_NAME.search(self.text(decorators[labels.index("fixture")]))
+                self.functions[inner.qualname].alias = named[1] if named else ""
             self._bodies.append((inner, body))
         value = self.add(model.Defined(inner.qualname))
         for decorator, where in reversed(applied):
@@ -186,6 +192,14 @@ class _Definitions(Statements):
             if earlier.role == "property":
                 facts.role = "property"
         self.functions[inner.qualname] = facts
+
+    def _only_refuses(self, body: Node) -> bool:
+        """Whether a body, but for its docstring, is `raise NotImplementedError`."""
+        if not 0 < body.named_child_count <= 2:
+            return False
+        *rest, last = body.named_children
+        is_refusal = self.text(last).startswith("raise NotImplementedError")
+        return is_refusal and all(self.text(part).endswith(("'", '"')) for part in rest)
 
     def _takes_receiver(self, role: Role) -> bool:
         return self.scope.kind == "class" and role != "function"

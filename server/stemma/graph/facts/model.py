@@ -145,16 +145,24 @@ class Lambda(Node, frozen=True):
 
 
 class Declared(Node, frozen=True):
-    """A value with an annotation, or narrowed by `isinstance`."""
+    """A value with an annotation."""
 
     annotation: Ref
     value: Ref = 0
 
 
+class Narrowed(Node, frozen=True):
+    """A value for which `isinstance` holds, or does not."""
+
+    classes: Ref
+    value: Ref
+    holds: bool
+
+
 AnyNode = (
     Nothing | Literal | Number | Pattern | Global | Import | Defined | Parameter | Receiver | Super
     | Attribute | Store | Dispatch | Call | Decorate | Index | Operation | Element | Entered
-    | Either | Display | Tuple | Lambda | Declared
+    | Either | Display | Tuple | Lambda | Declared | Narrowed
 )  # fmt: skip
 
 NOTHING: Ref = 0
@@ -170,6 +178,9 @@ class FunctionFacts(Struct, array_like=True, gc=False):
     annotation: Ref = NOTHING
     returns: Ref = NOTHING
     yields: Ref | None = None
+    is_abstract: bool = False
+    alias: str = ""
+    """The name that a fixture is given in place of its own."""
 
 
 class ClassFacts(Struct, array_like=True, gc=False):

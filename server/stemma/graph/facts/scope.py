@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from stemma.graph.facts.model import NOTHING, AnyNode, Declared, Either, Literal, Nothing, Ref
+from stemma.graph.facts.model import NOTHING, AnyNode, Either, Literal, Narrowed, Nothing, Ref
 from stemma.syntax.outline import Kind
 
 Changes = dict[str, Ref]
@@ -118,7 +118,23 @@ class Scope:
         for name, refs in options.items():
             if len(refs) < len(branches):
                 refs.append(self.find(name) or NOTHING)
-            # What one branch only learned about a value does not hold after the others.
-            nodes, among = self._table.nodes, set(refs) - {NOTHING}
-            refs = [r for r in refs if not (type(n := nodes[r]) is Declared and n.value in among)]
-            self.narrow(name, self._table.either(refs))
+            self.narrow(name, self._table.either(self._forgetting_tests(name, refs)))
+
+    def _forgetting_tests(self, name: str, refs: list[Ref]) -> list[Ref]:
+        """A tested value is as before, where it meets a branch that may have all the rest."""
+        nodes = self._table.nodes
+        if len(refs) < 2 or Narrowed not in [type(nodes[ref]) for ref in refs]:
+            return refs
+        before, tested = self.find(name), {}
+        for ref in refs:
+            plain = ref
+            while plain != before and type(node := nodes[plain]) is Narrowed:
+                plain = node.value
+            tested[ref] = plain
+        plains = list(tested.values())
+        rests = {
+            plain
+            for ref, plain in tested.items()
+            if ref == plain or (plains.count(plain) > 1 and not getattr(nodes[ref], "holds", True))
+        }
+        return [plain if plain in rests - {NOTHING} else ref for ref, plain in tested.items()]

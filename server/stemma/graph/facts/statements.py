@@ -170,7 +170,7 @@ class Statements(Expressions):
             case "case_pattern" | "union_pattern":
                 return self.either([self._capture(part, value, depth + 1) for part in parts])
             case "class_pattern":
-                value = self.declare(self.read(parts.pop(0)), value)
+                value = self.narrowed(self.read(parts.pop(0)), value, True)
                 inner = [value if token(part, "keyword_pattern") else NOTHING for part in parts]
             case "keyword_pattern":
                 inner = [self.attribute(value, self.text(parts.pop(0)))]

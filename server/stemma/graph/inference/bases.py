@@ -19,6 +19,7 @@ class Bases(Struct, frozen=True, gc=False):
     inside: tuple[Class, ...]
     outside: tuple[str, ...]
     """Their dotted names, which are empty if we cannot tell."""
+    is_parameterised: bool
 
 
 @lookup
@@ -27,7 +28,9 @@ def bases_of(program: Program, path: str, qualname: str) -> Bases:
     refs = program.about(path, qualname).classes[qualname].bases
     found = dict.fromkeys([base for ref in refs for base in reader.read(path, ref)])
     inside = [base for base in found if type(base) is Class]
-    return Bases(tuple(inside), tuple([base.name for base in found if type(base) is Outside]))
+    outside = [base.name for base in found if type(base) is Outside]
+    is_subscripted = model.Index in map(type, map(program.nodes(path).__getitem__, refs))
+    return Bases(tuple(inside), tuple(outside), is_subscripted and bool(inside))
 
 
 def search_order(program: Program, bases: tuple[Class, ...]) -> list[Class]:
@@ -82,7 +85,12 @@ class _StaticReader:
                 return self._follow(names.import_origin(program, parent_of(path), node))
             case model.Attribute(owner, name):
                 return [found for o in self.read(path, owner) for found in self._member(o, name)]
-            case model.Decorate(_, inner) | model.Index(inner) | model.Declared(_, inner):
+            case (
+                model.Decorate(_, inner)
+                | model.Index(inner)
+                | model.Declared(_, inner)
+                | model.Narrowed(_, inner)
+            ):
                 return self.read(path, inner)
             case model.Either(options):
                 return [found for option in options for found in self.read(path, option)]

@@ -5,20 +5,26 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from stemma.graph.facts.model import Call, Ref
-from stemma.graph.inference import library
-from stemma.graph.inference.calls import concrete, elements, results
+from stemma.graph.inference import classes, library
+from stemma.graph.inference.arguments import concrete
+from stemma.graph.inference.calls import elements, results
 from stemma.graph.inference.library import words
 from stemma.graph.inference.members import functions_in
 from stemma.graph.inference.program import Program
 from stemma.graph.inference.values import (
+    FOREIGN,
     NONE,
     OPAQUE,
+    TYPE_VARIABLE,
     UNKNOWN,
     Class,
+    Foreign,
     Function,
     Instance,
+    Outside,
     Values,
     container,
+    one,
     returning,
     row,
     type_form,
@@ -56,6 +62,8 @@ def result(program: Program, name: str, call: Call, value: Callable[[Ref], Value
     def items(number: int) -> Values:
         return elements(program, argument(number))
 
+    if library.is_third_party(name):
+        return _made_outside(program, name, argument(0))
     name, count = name.replace("typing_extensions.", "typing."), len(call.arguments)
     if name in _SAME:
         return argument(0) or OPAQUE
@@ -101,9 +109,23 @@ def result(program: Program, name: str, call: Call, value: Callable[[Ref], Value
             return allowed if library.is_complete(allowed) else allowed | argument(1)
         case "typing.TypeVar":
             bounds = [value(ref) for key, ref in call.keywords if key == "bound"]
-            return type_form(library.instances(union(bounds)) | UNKNOWN)
+            return type_form(library.instances(union(bounds)) | {TYPE_VARIABLE})
         case "typing.NewType":
             return argument(1)
         case "getattr" | "eval" | "vars" | "globals" | "importlib.import_module" | "__import__":
             return UNKNOWN
     return OPAQUE
+
+
+def _made_outside(program: Program, name: str, first_argument: Values) -> Values:
+    """A package that is asked about a class built on one, as a table's is, may answer with ours."""
+    origins = [
+        Foreign(cls)
+        for cls in first_argument
+        if type(cls) is Class
+        if classes.lineage(program, cls.path, cls.qualname).has_third_party_base
+    ]
+    if origins:
+        return frozenset(origins)
+    is_constructor = name.rpartition(".")[2][:1].isupper()
+    return one(Outside(name)) if is_constructor else FOREIGN

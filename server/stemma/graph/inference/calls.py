@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 
 from stemma.graph.facts.model import Call, Ref
 from stemma.graph.inference import classes, library
+from stemma.graph.inference.arguments import CONSTRUCTORS, concrete
 from stemma.graph.inference.members import functions_in, members, special_methods
-from stemma.graph.inference.program import Program, inference, lookup
+from stemma.graph.inference.program import Program, inference
 from stemma.graph.inference.values import (
     NONE,
     OPAQUE,
@@ -14,39 +15,21 @@ from stemma.graph.inference.values import (
     Argument,
     Class,
     Container,
+    Foreign,
     Function,
     Generator,
     Instance,
     Opaque,
     Outside,
-    Returning,
     Row,
     Values,
     container,
     one,
+    substituted,
     union,
 )
 
-_CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
-_DEPEND_ON_THE_CALL = frozenset({Instance, Class, Argument, Container})
-_MOST_FORWARDS = 60
-_MOST_OBJECTS = 12
-_MOST_FUNCTIONS = 120
-
-
-def concrete(program: Program, values: Values) -> Values:
-    """The values, with each parameter replaced by what its callers pass."""
-    for value in values:
-        if type(value) is Argument:
-            if len(values) == 1:
-                return _passed(program, value)
-            return union([_passed(program, v) if type(v) is Argument else (v,) for v in values])
-    return values
-
-
-def argument_key(path: str, function: str, name: str) -> str:
-    """Under it flows what callers pass for a parameter."""
-    return f"argument {path}:{function} {name}"
+_DEPEND_ON_THE_CALL = frozenset({Instance, Class, Argument, Container, Generator})
 
 
 def run_by(program: Program, callee: AnyValue) -> list[Function]:
@@ -79,6 +62,9 @@ def result_of(
     if function.via == "wrapper":
         return NONE
     returned = _returns(program, function.path, function.qualname)
+    if function.receiver and function.receiver.of:
+        promised = _promised(program, function.path, function.qualname)
+        returned = substituted(returned | promised, function.receiver.of)
     if _DEPEND_ON_THE_CALL.isdisjoint(map(type, returned)):
         return returned
 
@@ -111,11 +97,15 @@ def _seen_by(
         if (type(result) is Instance or type(result) is Class) and result.extent == "self":
             receiver = function.receiver
             if receiver and function.qualname.startswith(f"{result.qualname}."):
-                found.append(type(result)(receiver.path, receiver.qualname, receiver.extent))
+                found.append(
+                    type(result)(receiver.path, receiver.qualname, receiver.extent, receiver.of)
+                )
             else:
                 found.append(type(result)(result.path, result.qualname, "declared"))
         elif type(result) is Argument and result.function == function.qualname:
             found += passed(result) if result.path == function.path else (result,)
+        elif type(result) is Generator and function.via:
+            found.append(Generator(result.path, result.qualname, function.via))
         else:
             found.append(result)
     return found
@@ -149,6 +139,8 @@ def elements(program: Program, iterables: Values, is_async: bool = False) -> Val
             found |= union(source.items)
         elif type(source) is Generator:
             found |= _yields(program, source.path, source.qualname)
+        elif type(source) is Foreign:
+            found |= {source}
         elif type(source) is not Instance:
             found |= OPAQUE if type(source) in (Opaque, Outside) else UNKNOWN
     return found
@@ -169,7 +161,7 @@ def declared(program: Program, annotation: Values, value: Callable[[], Values]) 
 @inference
 def _constructors(program: Program, cls: Class) -> Values:
     made = Instance(cls.path, cls.qualname, cls.extent)
-    names: Iterable[str] = _CONSTRUCTORS
+    names: Iterable[str] = CONSTRUCTORS
     if cls.extent == "exact":
         names = filter(classes.lineage(program, cls.path, cls.qualname).definer, names)
     return union([members(program, made, name) for name in names])
@@ -187,48 +179,16 @@ def _returns(program: Program, path: str, qualname: str) -> Values:
 
 
 @inference
+def _promised(program: Program, path: str, qualname: str) -> Values:
+    annotation = program.about(path, qualname).functions[qualname].annotation
+    return library.instances(program.evaluate(path, annotation))
+
+
+@inference
 def _yields(program: Program, path: str, qualname: str) -> Values:
     facts = program.about(path, qualname).functions[qualname]
-    allowed = library.instances(program.evaluate(path, facts.annotation))
+    allowed = _promised(program, path, qualname)
     items = union([value.items for value in allowed if isinstance(value, Container)])
     if library.is_complete(items):
         return items
     return items | program.evaluate(path, facts.yields or 0)
-
-
-def _passed(program: Program, parameter: Argument) -> Values:
-    return _passed_at_last(program, parameter) if program.has_flows else UNKNOWN
-
-
-@lookup
-def _passed_at_last(program: Program, parameter: Argument) -> Values:
-    """A parameter that takes very many things says nothing about any one call."""
-    seen, pending = {parameter}, [parameter]
-    functions: set[AnyValue] = set()
-    objects: set[AnyValue] = set()
-    while pending:
-        if len(seen) > _MOST_FORWARDS:
-            return UNKNOWN
-        for value in _passed_directly(program, pending.pop()):
-            if type(value) is not Argument:
-                (functions if type(value) in (Function, Returning) else objects).add(value)
-            elif value not in seen:
-                seen.add(value)
-                pending.append(value)
-    return UNKNOWN.union(
-        functions if len(functions) <= _MOST_FUNCTIONS else (),
-        objects if len(objects) <= _MOST_OBJECTS else (),
-    )
-
-
-@lookup
-def _passed_directly(program: Program, parameter: Argument) -> Values:
-    """A call of a method also passes its arguments to the overrides."""
-    path, homes = parameter.path, [(parameter.path, parameter.function)]
-    owner, _, name = parameter.function.rpartition(".")
-    if name not in _CONSTRUCTORS and owner and owner in program.about(path, owner).classes:
-        bases = [
-            b.cls for b in classes.lineage(program, path, owner).bodies[1:] if name in b.members
-        ]
-        homes += [(base.path, f"{base.qualname}.{name}") for base in bases]
-    return union([program.contributed(argument_key(*home, parameter.name)) for home in homes])

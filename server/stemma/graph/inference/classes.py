@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from stemma.graph.inference.bases import bases_of, search_order
+from stemma.graph.inference.library import is_third_party
 from stemma.graph.inference.program import Program, lookup
 from stemma.graph.inference.values import Class, Text
 
@@ -27,11 +28,17 @@ class Lineage(Struct, frozen=True, gc=False):
     """In method resolution order, as far as that lies in the workspace."""
     outside: tuple[str, ...]
     """The other ancestors, if they may add methods."""
+    is_parameterised: bool
+    """Whether any of the classes has a base such as `Registry[Item]`."""
     is_protocol: bool = False
 
     @property
     def order(self) -> list[Class]:
         return [body.cls for body in self.bodies]
+
+    @property
+    def has_third_party_base(self) -> bool:
+        return any(map(is_third_party, self.outside))
 
     def definer(self, name: str, start: int = 0) -> Class | None:
         """The first of the classes whose body binds a name."""
@@ -45,11 +52,14 @@ class Lineage(Struct, frozen=True, gc=False):
 def lineage(program: Program, path: str, qualname: str) -> Lineage:
     own, bases = body_of(program, Class(path, qualname)), bases_of(program, path, qualname)
     inherited = _inherited(program, bases.inside)
+    bodies, outside = (own, *inherited.bodies), inherited.outside
+    is_parameterised = bases.is_parameterised or inherited.is_parameterised
     if not bases.outside:
-        return Lineage((own, *inherited.bodies), inherited.outside)
+        return Lineage(bodies, outside, is_parameterised)
     is_protocol = any(name.endswith(".Protocol") for name in bases.outside)
-    outside = (*_adding_methods(bases.outside), *inherited.outside)
-    return Lineage((own, *inherited.bodies), outside, is_protocol)
+    return Lineage(
+        bodies, (*_adding_methods(bases.outside), *outside), is_parameterised, is_protocol
+    )
 
 
 @lookup
@@ -121,11 +131,13 @@ def implementers(program: Program, path: str, qualname: str, name: str) -> list[
 @lookup
 def _inherited(program: Program, bases: tuple[Class, ...]) -> Lineage:
     """Many classes have the same bases."""
-    bodies, outside = [], []
-    for cls in search_order(program, bases):
-        bodies.append(body_of(program, cls))
-        outside += _adding_methods(bases_of(program, cls.path, cls.qualname).outside)
-    return Lineage(tuple(bodies), tuple(outside))
+    order = search_order(program, bases)
+    further = [bases_of(program, cls.path, cls.qualname) for cls in order]
+    return Lineage(
+        bodies=tuple([body_of(program, cls) for cls in order]),
+        outside=tuple([name for some in further for name in _adding_methods(some.outside)]),
+        is_parameterised=any(some.is_parameterised for some in further),
+    )
 
 
 def _adding_methods(names: tuple[str, ...]) -> list[str]:

@@ -9,22 +9,46 @@ from operator import itemgetter
 from stemma.graph.facts import model
 from stemma.graph.facts.model import Facts
 from stemma.graph.inference import builtin_calls, calls, classes
+from stemma.graph.inference.alternatives import extends_key
+from stemma.graph.inference.arguments import argument_key, stray_key
 from stemma.graph.inference.bases import bases_of
+from stemma.graph.inference.fixtures import fixture_key, is_plugin
 from stemma.graph.inference.frame import Frame
+from stemma.graph.inference.guesses import STANDARD_METHODS, property_key
 from stemma.graph.inference.library import carries_code
 from stemma.graph.inference.members import field_key
 from stemma.graph.inference.program import Program
-from stemma.graph.inference.values import AnyValue, Class, Instance, Outside, Text
+from stemma.graph.inference.values import (
+    AnyValue,
+    Class,
+    Function,
+    Instance,
+    Outside,
+    Text,
+    Unknown,
+)
 
 _VALUE = itemgetter(1)
+_NAMES = frozenset({model.Global, model.Import, model.Defined, model.Decorate, model.Attribute})
 
 
 def flows_from(program: Program, path: str, facts: Facts) -> dict[str, set[AnyValue]]:
     collector = _Collector(program, path)
     for qualname, cls in facts.classes.items():
         collector.define(Class(path, qualname), cls)
-    for node in facts.nodes:
-        if type(node) is model.Call:
+    for qualname, function in facts.functions.items():
+        if function.role == "property":
+            owner, _, name = qualname.rpartition(".")
+            collector.flows[property_key(name)].add(Class(path, owner))
+        elif function.role == "fixture" and (function.alias or is_plugin(path)):
+            collector.flows[fixture_key(function.alias or qualname)].add(
+                Function(path, qualname, "fixture")
+            )
+    for node in (nodes := facts.nodes):
+        if type(node) is model.Attribute:
+            if type(parent := nodes[node.owner]) is model.Super:
+                collector.extend(parent.receiver, node.name)
+        elif type(node) is model.Call:
             collector.call(node)
         elif type(node) is model.Decorate:
             collector.call(model.Call(node.decorator, (node.target,)))
@@ -53,7 +77,13 @@ class _Collector:
         given = [*call.arguments, *map(_VALUE, call.keywords)] if call.keywords else call.arguments
         if not given or max(given) <= model.LITERAL:
             return
-        for callee in self._frame.value(call.callee):
+        callees, method = self._frame.value(call.callee), self._frame.nodes[call.callee]
+        if type(method) is model.Attribute:
+            if call.arguments:
+                self.extend(call.arguments[0], method.name)  # As in `Base.run(self)`.
+            if Unknown in map(type, callees) and method.name not in STANDARD_METHODS:
+                self._stray(method.name, call)
+        for callee in callees:
             if type(callee) is Outside:
                 if callee.name in builtin_calls.PARTIALS and call.arguments:
                     first, *rest = call.arguments
@@ -63,7 +93,7 @@ class _Collector:
             for function in functions:
                 for name, ref in calls.passes(self._program, function, call):
                     if code := self._code_in(ref):
-                        key = calls.argument_key(function.path, function.qualname, name)
+                        key = argument_key(function.path, function.qualname, name)
                         self.flows[key].update(code)
             if type(callee) is Class and not any("__init__" in f.qualname for f in functions):
                 self._fill_fields(callee, call)
@@ -73,6 +103,24 @@ class _Collector:
             for owner in self._frame.value(store.owner):
                 if type(owner) is Instance or type(owner) is Class:
                     self._give(owner, store.name, store.value)
+
+    def extend(self, receiver: model.Ref, method: str) -> None:
+        if type(node := self._frame.nodes[receiver]) is model.Receiver:
+            path = self._frame.path
+            self.flows[extends_key(path, node.owner, method)].add(Class(path, node.owner))
+
+    def _stray(self, method: str, call: model.Call) -> None:
+        """Functions and new objects are handed over to be used. The rest is not worth a guess."""
+        nodes = self._frame.nodes
+        places: list[tuple[int | str, model.Ref]] = [*enumerate(call.arguments), *call.keywords]
+        for place, ref in places:
+            node = nodes[ref]
+            if type(node) is model.Call:
+                is_named = type(nodes[node.callee]) in _NAMES
+            else:
+                is_named = type(node) in _NAMES
+            if is_named and (code := [v for v in self._frame.value(ref) if _is_handed_over(v)]):
+                self.flows[stray_key(method, place)].update(code)
 
     def _mix(self, bases: list[Class]) -> None:
         """Classes that know nothing of each other are searched one after the other."""
@@ -102,3 +150,7 @@ class _Collector:
 
     def _code_in(self, ref: model.Ref) -> list[AnyValue]:
         return list(filter(carries_code, self._frame.value(ref))) if ref > model.LITERAL else []
+
+
+def _is_handed_over(value: AnyValue) -> bool:
+    return type(value) is Function or (type(value) is Instance and value.extent == "exact")

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from stemma.graph.facts import model
 from stemma.graph.facts.model import Ref
-from stemma.graph.inference import builtin_calls, calls, library, names
+from stemma.graph.inference import builtin_calls, calls, library, names, narrowing
 from stemma.graph.inference import values as v
-from stemma.graph.inference.calls import concrete
+from stemma.graph.inference.arguments import concrete
 from stemma.graph.inference.fixtures import fixture_for
 from stemma.graph.inference.layout import parent_of
 from stemma.graph.inference.members import matching, members, special_methods
@@ -116,7 +116,7 @@ class Frame:
         found: list[v.AnyValue] = []
         for callee in self.concrete(node.callee):
             if type(callee) is v.Class:
-                found.append(v.Instance(callee.path, callee.qualname, callee.extent))
+                found.append(v.Instance(callee.path, callee.qualname, callee.extent, callee.of))
             elif type(callee) is v.Function or type(callee) is v.Instance:
                 for function in calls.run_by(program, callee):
                     found += calls.result_of(program, function, node, self.value)
@@ -125,7 +125,7 @@ class Frame:
             elif type(callee) is v.Returning:
                 found += callee.result
             else:
-                found += OPAQUE if type(callee) is v.Opaque else UNKNOWN
+                found += (callee,) if type(callee) in (v.Opaque, v.Foreign) else UNKNOWN
         if len(node.arguments) > 1:
             method = self.nodes[node.callee]
             if type(method) is model.Attribute and method.name in _TAKE_A_DEFAULT:
@@ -156,7 +156,9 @@ class Frame:
             elif type(owner) is v.Outside:
                 refs = index.items if type(index) is model.Tuple else (node.index,)
                 found |= library.subscripted(owner, [self.value(ref) for ref in refs])
-            elif type(owner) in (v.Class, v.TypeForm, v.Opaque):
+            elif type(owner) is v.Class:
+                found |= {library.parameterised(owner, self.value(node.index))}
+            elif type(owner) in (v.TypeForm, v.Opaque, v.Foreign):
                 found |= {owner}
             elif type(owner) is v.Unknown:
                 found |= UNKNOWN
@@ -203,6 +205,14 @@ class Frame:
     def _declared(self, node: model.Declared) -> Values:
         annotation = self.value(node.annotation)
         return calls.declared(self.program, annotation, lambda: self.value(node.value))
+
+    def _narrowed(self, node: model.Narrowed) -> Values:
+        program, tested = self.program, self.value(node.classes)
+        if not node.holds:
+            return narrowing.failing(program, tested, self.value(node.value))
+        return calls.declared(
+            program, tested, lambda: narrowing.passing(program, tested, self.value(node.value))
+        )
 
 
 _EVALUATORS: dict[type, Callable[[Frame, Any], Values]] = {

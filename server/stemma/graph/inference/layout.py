@@ -1,15 +1,17 @@
 """Which file a module's name means. Nothing is configured, and `sys.path` is never asked."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 from typing import Any
 
 _SOURCE_FOLDERS = ("src", "lib")
 
+Note = Callable[[str], None]
+
 
 class Layout:
-    """A location is a path without `.py` or `/__init__.py`. Methods add their keys to `reads`."""
+    """A location is a path without `.py` or `/__init__.py`. Methods `note` the keys they read."""
 
     def __init__(self, paths: Iterable[str]) -> None:
         files: dict[str, str] = {}  # A folder without `__init__.py` has the empty path.
@@ -32,13 +34,13 @@ class Layout:
         keys = self._entries.keys() | earlier._entries.keys()
         return {key for key in keys if self._entries.get(key) != earlier._entries.get(key)}
 
-    def file(self, location: str, reads: set[Any]) -> str | None:
+    def file(self, location: str, note: Note) -> str | None:
         """Empty for a namespace package, and None if there is no such module."""
-        reads.add(key := f"@{location}")
+        note(key := f"@{location}")
         path: str | None = self._entries.get(key)
         return path
 
-    def locate(self, folder: str, module: str, reads: set[Any]) -> str | None:
+    def locate(self, folder: str, module: str, note: Note) -> str | None:
         """Where an import leads from a file in `folder`. None if it leaves the workspace."""
         name = module.lstrip(".")
         tail = name.replace(".", "/")
@@ -46,28 +48,28 @@ class Layout:
             for _ in range(dots - 1):
                 folder = parent_of(folder)
             location = joined(folder, tail)
-            return location if not location or self.file(location, reads) is not None else None
+            return location if not location or self.file(location, note) is not None else None
         top, namespace = name.partition(".")[0], None
         is_standard = top in sys.stdlib_module_names
-        for root in ("", *_SOURCE_FOLDERS) if is_standard else self._roots(folder, top, reads):
+        for root in ("", *_SOURCE_FOLDERS) if is_standard else self._roots(folder, top, note):
             location = joined(root, tail)
-            if (path := self.file(location, reads)) == "" and not is_standard:
+            if (path := self.file(location, note)) == "" and not is_standard:
                 namespace = namespace or location
-            elif path and not (is_standard and is_package(self.file(root, reads) or "")):
+            elif path and not (is_standard and is_package(self.file(root, note) or "")):
                 return location
         return namespace
 
-    def _roots(self, start: str, top: str, reads: set[Any]) -> Iterator[str]:
+    def _roots(self, start: str, top: str, note: Note) -> Iterator[str]:
         """The folders that may be on the import path, nearest first."""
         folder = start
         while True:
-            if not folder or not is_package(self.file(folder, reads) or ""):
+            if not folder or not is_package(self.file(folder, note) or ""):
                 yield folder
                 yield from (joined(folder, name) for name in _SOURCE_FOLDERS)
             if not folder:
                 break
             folder = parent_of(folder)
-        reads.add(key := f"^{top}")
+        note(key := f"^{top}")
         yield from sorted(
             self._entries.get(key, ()),
             key=lambda home: (-_shared_folders(start, home), home.count("/")),

@@ -1,19 +1,24 @@
 """What we know of the standard library: its containers, and the forms of `typing`."""
 
+import builtins
+import sys
 from collections.abc import Sequence
 
 from stemma.graph.inference.values import (
     NONE,
     OPAQUE,
+    TYPE_VARIABLE,
     UNKNOWN,
     AnyValue,
     Class,
     Container,
+    Foreign,
     Instance,
     Opaque,
     Outside,
     Returning,
     Row,
+    Text,
     TypeForm,
     Unknown,
     Values,
@@ -31,6 +36,7 @@ def words(text: str) -> frozenset[str]:
 
 
 _TAKES_AN_ITEM = words("get pop popleft setdefault get_nowait __getitem__ __next__")
+_KEEPS_A_NAME = words("lower replace strip")
 _COPIES = words("copy union intersection difference __iter__")
 _SEQUENCES = words(
     "list set frozenset deque sequence mutablesequence abstractset mutableset collection iterable "
@@ -48,7 +54,14 @@ _SAYS_NOTHING = (
     | _MAPPINGS
 )
 _PRIMITIVE = words("str bytes int float bool complex bytearray")
+_STANDARD = sys.stdlib_module_names | {*dir(builtins), "typing_extensions"}
 _MOST_DOTS = 4
+
+
+def is_third_party(dotted: str) -> bool:
+    """Of a name from outside the workspace."""
+    package, dot, _ = dotted.partition(".")
+    return bool(dot) and package not in _STANDARD
 
 
 def member(owner: AnyValue, name: str) -> Values:
@@ -56,6 +69,8 @@ def member(owner: AnyValue, name: str) -> Values:
     if type(owner) is Outside:
         dotted = f"{owner.name}.{name}"
         return one(Outside(dotted)) if dotted.count(".") <= _MOST_DOTS else OPAQUE
+    if type(owner) is Text and name in _KEEPS_A_NAME:
+        return returning(one(owner))
     if type(owner) is not Container:
         return UNKNOWN if type(owner) is Unknown else OPAQUE
     if name in _TAKES_AN_ITEM:
@@ -79,7 +94,7 @@ def instances(types: Values) -> Values:
     found: set[AnyValue] = set()
     for form in types:
         if isinstance(form, Class):
-            found.add(Instance(form.path, form.qualname, "declared"))
+            found.add(Instance(form.path, form.qualname, "declared", form.of))
         elif isinstance(form, TypeForm):
             found |= form.instances
         elif isinstance(form, Row):
@@ -89,6 +104,16 @@ def instances(types: Values) -> Values:
         else:
             found |= UNKNOWN
     return frozenset(found)
+
+
+def parameterised(cls: Class, arguments: Values) -> Class:
+    """`Registry[Item]`. The arguments' own arguments are dropped, so that nesting ends."""
+    allowed = [
+        Instance(value.path, value.qualname, value.extent) if type(value) is Instance else value
+        for value in instances(arguments)
+        if type(value) in (Instance, Class) or value == TYPE_VARIABLE
+    ]
+    return Class(cls.path, cls.qualname, cls.extent, frozenset(allowed) or None)
 
 
 def is_complete(declared: Values) -> bool:
@@ -140,6 +165,8 @@ def carries_code(value: AnyValue) -> bool:
         return any(map(carries_code, union(value.items)))
     if type(value) is Returning:
         return any(map(carries_code, value.result))
+    if type(value) is Foreign:
+        return value.origin is not None
     return type(value) not in (Unknown, Opaque, Outside, TypeForm)
 
 

@@ -5,11 +5,14 @@ from msgspec.structs import replace
 from stemma.graph.inference import classes, library, names
 from stemma.graph.inference.program import Program, inference
 from stemma.graph.inference.values import (
+    FOREIGN,
     NONE,
     OPAQUE,
+    TYPE_VARIABLE,
     UNKNOWN,
     AnyValue,
     Class,
+    Foreign,
     Function,
     Getter,
     Instance,
@@ -18,6 +21,7 @@ from stemma.graph.inference.values import (
     Text,
     Values,
     one,
+    substituted,
     union,
 )
 
@@ -32,6 +36,8 @@ def members(program: Program, owner: AnyValue, name: str) -> Values:
         return _module_members(program, owner.location, name)
     if type(owner) is Parent:
         return _inherited(program, owner.receiver, name)
+    if type(owner) is Foreign:
+        return _guessed_members(program, owner.origin, name) if owner.origin else FOREIGN
     return library.member(owner, name)
 
 
@@ -90,6 +96,8 @@ def _class_members(program: Program, owner: Instance | Class, name: str) -> Valu
     if name == "__class__":
         return one(Class(owner.path, owner.qualname, owner.extent))
     lineage = classes.lineage(program, owner.path, owner.qualname)
+    if lineage.is_parameterised and not owner.of:
+        owner = replace(owner, of=_type_arguments(program, owner.path, owner.qualname) or None)
     home = lineage.definer(name)
     found = _in_body(program, home, owner, name, "") if home else NONE
     is_special = name[:2] == "__" == name[-2:]
@@ -103,10 +111,39 @@ def _class_members(program: Program, owner: Instance | Class, name: str) -> Valu
             for cls in classes.implementers(program, owner.path, owner.qualname, name):
                 found |= _in_body(program, cls, owner, name, "protocol")
     if found or home or name[:2] == "__":
-        return found
+        return substituted(found, owner.of) if owner.of else found
     if type(owner) is Instance and (home := lineage.definer("__getattr__")):
         return _getters(_in_body(program, home, owner, "__getattr__", ""))
+    if lineage.has_third_party_base:
+        is_class = type(owner) is Class
+        return one(Foreign(Class(owner.path, owner.qualname))) if is_class else FOREIGN
     return OPAQUE if lineage.outside else UNKNOWN
+
+
+@inference
+def _type_arguments(program: Program, path: str, qualname: str) -> Values:
+    """What a class and its ancestors give their generic bases."""
+    bases = [
+        base
+        for cls in classes.lineage(program, path, qualname).order
+        for ref in program.about(cls.path, cls.qualname).classes[cls.qualname].bases
+        for base in program.evaluate(cls.path, ref)
+    ]
+    return union([base.of for base in bases if type(base) is Class and base.of]) - {TYPE_VARIABLE}
+
+
+@inference
+def _guessed_members(program: Program, origin: Class, name: str) -> Values:
+    """Whatever comes of `Order.objects` is taken for an order, once it is used as one."""
+    found: list[AnyValue] = []
+    for member in _class_members(program, Instance(origin.path, origin.qualname, "declared"), name):
+        if type(member) is Function:
+            found.append(replace(member, via="guess"))
+        elif type(member) is Getter and member.function.role == "property":
+            found.append(Getter(replace(member.function, via="guess")))
+        elif type(member) is Foreign and member.origin:
+            found.append(member)
+    return frozenset(found or [Foreign(origin)])
 
 
 def _in_relatives(
@@ -127,13 +164,18 @@ def _in_relatives(
 
 @inference
 def _inherited(program: Program, receiver: Instance | Class, name: str) -> Values:
-    if home := classes.lineage(program, receiver.path, receiver.qualname).definer(name, 1):
-        return _in_body(program, home, receiver, name, "")
-    if name == "__new__":
+    """Where a subclass has several bases, `super()` may lead to a class beside this one."""
+    home = classes.lineage(program, receiver.path, receiver.qualname).definer(name, 1)
+    found = _in_body(program, home, receiver, name, "") if home else NONE
+    if not home and name == "__new__":
         return library.creates(receiver)
     beside = classes.kin(program, "beside", receiver.path, receiver.qualname)
-    homes = [b.cls for b in classes.bodies_with(program, beside, name) if name in b.members]
-    return union([_in_body(program, cls, receiver, name, "override") for cls in homes]) or OPAQUE
+    for body in classes.bodies_with(program, beside, name):
+        cls = body.cls
+        comes_first = not home or home in classes.lineage(program, cls.path, cls.qualname).order
+        if name in body.members and comes_first:
+            found |= _in_body(program, cls, receiver, name, "override")
+    return found if found or home else OPAQUE
 
 
 def _in_body(program: Program, home: Class, owner: Instance | Class, name: str, via: str) -> Values:
@@ -159,7 +201,7 @@ def _is_descriptor(program: Program, value: Instance) -> bool:
 def _bind(function: Function, owner: Instance | Class, via: str) -> Function | Getter:
     receiver: Instance | Class | None = owner
     if function.role == "classmethod":
-        receiver = Class(owner.path, owner.qualname, owner.extent)
+        receiver = Class(owner.path, owner.qualname, owner.extent, owner.of)
     elif type(owner) is Class or (function.role == "function" and not function.via):
         receiver = None
     via = via or function.via

@@ -53,11 +53,11 @@ def module_origin(program: Program, location: str, name: str) -> Origin | None:
 
 @lookup
 def locate(program: Program, folder: str, module: str) -> str | None:
-    return program.layout.locate(folder, module, program.reads)
+    return program.layout.locate(folder, module, program.note)
 
 
 def submodule_file(program: Program, folder: str, name: str) -> str | None:
-    return program.layout.file(joined(folder, name), program.reads)
+    return program.layout.file(joined(folder, name), program.note)
 
 
 def _imported(program: Program, folder: str, node: model.Import, seen: _Trail) -> Origin | None:
@@ -78,7 +78,7 @@ def _imported(program: Program, folder: str, node: model.Import, seen: _Trail) -
 def _in_module(program: Program, location: str, name: str, seen: _Trail) -> Origin | None:
     if seen is None:
         return module_origin(program, location, name)
-    path = program.layout.file(location, program.reads)
+    path = program.layout.file(location, program.note)
     if path and (step := (path, name)) not in seen and len(seen) < _MOST_STEPS:
         seen.add(step)
         if origin := _search(program, path, name, seen):
@@ -96,7 +96,7 @@ def _search(program: Program, path: str, name: str, seen: _Trail) -> Origin | No
         return Binding(path, name)
     for module in reversed(program.about(path, "").stars):
         location = locate(program, parent_of(path), module)
-        source = program.layout.file(location, program.reads) if location is not None else None
+        source = program.layout.file(location, program.note) if location is not None else None
         if source:
             listed = program.about(source, "").exported
             is_exported = name in listed if listed is not None else not name.startswith("_")

@@ -4,7 +4,9 @@ An answer never depends on what was asked before it. That is what lets files be 
 order, in any process, and again after an edit, with the result of a fresh build.
 """
 
+from array import array
 from collections.abc import Callable
+from operator import attrgetter
 from typing import Any, Protocol, TypeVar, TypeVarTuple
 
 from msgspec import Struct
@@ -13,6 +15,7 @@ from stemma.graph.facts.keys import name_key
 from stemma.graph.facts.model import AnyNode, Facts, Ref
 from stemma.graph.inference.layout import Layout
 from stemma.graph.inference.values import MOST_VALUES, NONE, UNKNOWN, Values
+from stemma.graph.postings import code_of
 
 Question = TypeVarTuple("Question")
 T = TypeVar("T")
@@ -24,16 +27,21 @@ FUEL = 8
 class Flows(Protocol):
     """What all files together contribute under each key."""
 
-    def files(self, key: str) -> list[str]: ...
+    def files(self, code: int) -> list[str]: ...
 
     def of(self, path: str, key: str) -> Values: ...
 
 
 class _Answer(Struct, eq=False, gc=False):
     value: Any
-    reads: "tuple[str | _Answer, ...]"
-    """The keys and the other answers that it was made from."""
+    codes: "array[int]"
+    """Of the keys that it has read itself."""
+    sources: "tuple[_Answer, ...]"
     fuel_used: int = 0
+
+
+_CODES, _SOURCES = attrgetter("codes"), attrgetter("sources")
+_NO_CODES = array("I")
 
 
 class Answers(dict[tuple[Any, ...], _Answer]):
@@ -41,9 +49,10 @@ class Answers(dict[tuple[Any, ...], _Answer]):
 
     def forget(self, keys: set[str]) -> None:
         """Drop whatever depends on any of the keys."""
-        stale: set[str | _Answer] = set(keys)
+        codes = set(map(code_of, keys))
+        stale: set[_Answer] = set()
         for question, answer in list(self.items()) if keys else ():
-            if not stale.isdisjoint(answer.reads):
+            if not (codes.isdisjoint(answer.codes) and stale.isdisjoint(answer.sources)):
                 stale.add(self.pop(question))
 
 
@@ -60,14 +69,18 @@ class Program:
     ) -> None:
         self.layout = layout
         self.has_flows = flows is not None
-        self.reads: set[str | _Answer] = set()
+        self._codes: list[int] = []
+        self._sources: set[_Answer] = set()
         self._facts, self._flows, self._evaluate = facts, flows, evaluate
         self._answers = answers
         self._fuel = self._least_fuel = FUEL
 
+    def note(self, key: str) -> None:
+        self._codes.append(code_of(key))
+
     def about(self, path: str, qualname: str) -> Facts:
         """A file's facts, of which the caller may use what concerns that one name."""
-        self.reads.add(name_key(path, qualname))
+        self._codes.append(code_of(name_key(path, qualname)))
         return self._facts(path)
 
     def nodes(self, path: str) -> list[AnyNode]:
@@ -80,17 +93,23 @@ class Program:
     def contributed(self, key: str) -> Values:
         if self._flows is None:
             return NONE
-        self.reads.add(key)
-        paths = self._flows.files(key)
+        self._codes.append(code := code_of(key))
+        paths = self._flows.files(code)
         return NONE.union(*[self._flows.of(path, key) for path in paths]) if paths else NONE
 
-    def take_reads(self) -> list[str]:
-        """The keys behind every answer since the last call."""
-        seen, latest, self.reads = set(self.reads), self.reads, set()
+    def take_reads(self) -> bytes:
+        """The packed keys behind every answer since the last call."""
+        seen, latest = set(self._sources), self._sources
         while latest:
-            latest = set().union(*[read.reads for read in latest if type(read) is _Answer]) - seen
+            latest = set().union(*map(_SOURCES, latest)) - seen
             seen |= latest
-        return [read for read in seen if type(read) is str]
+        codes = {*self._codes, *memoryview(b"".join(map(_CODES, seen))).cast("I")}
+        self._codes, self._sources = [], set()
+        return array("I", codes).tobytes()
+
+    def _answer(self, value: Any, fuel_used: int = 0) -> _Answer:
+        codes = array("I", self._codes) if self._codes else _NO_CODES
+        return _Answer(value, codes, tuple(self._sources), fuel_used)
 
 
 def lookup(compute: Callable[[Program, *Question], T]) -> Callable[[Program, *Question], T]:
@@ -99,11 +118,11 @@ def lookup(compute: Callable[[Program, *Question], T]) -> Callable[[Program, *Qu
     def ask(program: Program, /, *question: *Question) -> T:
         answer = program._answers.get(key := (compute, question))
         if answer is None:
-            outer, program.reads = program.reads, set()
-            value = compute(program, *question)
-            answer = program._answers[key] = _Answer(value, tuple(program.reads))
-            program.reads = outer
-        program.reads.add(answer)
+            codes, sources = program._codes, program._sources
+            program._codes, program._sources = [], set()
+            answer = program._answers[key] = program._answer(compute(program, *question))
+            program._codes, program._sources = codes, sources
+        program._sources.add(answer)
         result: T = answer.value
         return result
 
@@ -128,15 +147,16 @@ def inference(
             if not fuel:
                 program._least_fuel = -1
                 return UNKNOWN
-            outer, least = program.reads, program._least_fuel
-            program.reads = set()
+            codes, sources, least = program._codes, program._sources, program._least_fuel
+            program._codes, program._sources = [], set()
             program._fuel = program._least_fuel = fuel - 1
             values = compute(program, *question)
             values = values if len(values) <= MOST_VALUES else UNKNOWN
-            answer = _Answer(values, tuple(program.reads), fuel - program._least_fuel)
+            answer = program._answer(values, fuel - program._least_fuel)
             answers[key if program._least_fuel >= 0 else (fuel, key)] = answer
-            program.reads, program._least_fuel, program._fuel = outer, least, fuel
-        program.reads.add(answer)
+            program._codes, program._sources = codes, sources
+            program._least_fuel, program._fuel = least, fuel
+        program._sources.add(answer)
         if fuel - answer.fuel_used < program._least_fuel:
             program._least_fuel = fuel - answer.fuel_used
         result: Values = answer.value

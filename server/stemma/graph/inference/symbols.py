@@ -26,7 +26,7 @@ def imported_files(program: Program, path: str) -> list[str]:
     for node in imports:
         location = names.locate(program, parent_of(path), node.module)
         if location is not None:
-            files.add(program.layout.file(location, program.reads))
+            files.add(program.layout.file(location, program.note))
             files.add(names.submodule_file(program, location, node.name))
     return sorted(file for file in files if file and file != path)
 
@@ -38,7 +38,7 @@ def _symbols(program: Program, values: Values) -> list[Symbol]:
         if isinstance(value, Class) or (isinstance(value, Function) and value.via != "wrapper"):
             found.append(Symbol(value.path, value.qualname))
         elif isinstance(value, Module) and (
-            file := program.layout.file(value.location, program.reads)
+            file := program.layout.file(value.location, program.note)
         ):
             found.append(Symbol(file))
     return found

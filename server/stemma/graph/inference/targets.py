@@ -3,31 +3,23 @@
 from collections.abc import Callable
 from typing import Any
 
-from msgspec import Struct
-
 from stemma.graph.facts import model
 from stemma.graph.facts.model import Ref
 from stemma.graph.inference import builtin_calls, calls
 from stemma.graph.inference import values as v
+from stemma.graph.inference.alternatives import Target, weighed, weighed_on_self
 from stemma.graph.inference.fixtures import fixture_for
 from stemma.graph.inference.frame import Frame
-from stemma.graph.inference.guesses import guesses
+from stemma.graph.inference.guesses import guessed_methods, guessed_properties, is_compound
 from stemma.graph.inference.members import functions_in, getters_of, special_methods
 from stemma.graph.inference.program import Program
 from stemma.graph.inference.values import Values
+from stemma.graph.model import ALTERNATIVES
 
 _NAMES_ITS_VALUE = frozenset({model.Global, model.Import, model.Defined, model.Decorate})
 _MAY_NAME_A_FUNCTION = _NAMES_ITS_VALUE | {model.Attribute, model.Either}
-_FOREIGN = frozenset({v.Opaque, v.Outside, v.Module, v.Text})
-_ALTERNATIVES = ("override", "value", "protocol", "callback")
-_MOST_ALTERNATIVES = 8
-
-
-class Target(Struct, frozen=True, gc=False):
-    path: str
-    qualname: str
-    kind: str
-    is_long_shot: bool = False
+_RUNS_LATER = ("apply", "apply_async", "defer", "delay", "enqueue", "remote", "send")
+"""What task queues call the method that they add to a function."""
 
 
 class Targets:
@@ -35,33 +27,46 @@ class Targets:
         self._program, self._frame = program, Frame(program, path)
         self._known: dict[Ref, list[Target]] = {}
 
-    def at(self, ref: Ref) -> list[Target]:
+    def at(self, ref: Ref, caller: str) -> list[Target]:
         found = self._known.get(ref)
-        if found is None:
-            find = _FINDERS.get(type(node := self._frame.nodes[ref]))
-            found = find(self, node, ref) if find else []
-            if len(found) > _MOST_ALTERNATIVES:
-                found = list(set(found))
-                if len(found) > _MOST_ALTERNATIVES and not self._is_on_receiver(ref):
-                    found = [
-                        Target(t.path, t.qualname, t.kind, t.kind in _ALTERNATIVES) for t in found
-                    ]
-            self._known[ref] = found
+        if found is not None:
+            return found
+        node = self._frame.nodes[ref]
+        if type(node) is model.Attribute:
+            found = self._attribute(node, self._frame.value(ref))
+        else:
+            found = find(self, node) if (find := _FINDERS.get(type(node))) else []
+        if len(found) > 1 and not ALTERNATIVES.isdisjoint([target.kind for target in found]):
+            if receiver := self._receiver_of(node):
+                home = v.Class(self._frame.path, receiver.owner)
+                method = caller.removeprefix(f"{receiver.owner}.").partition(".")[0]
+                return weighed_on_self(self._program, found, home, method)
+            found = weighed(self._program, found)
+        self._known[ref] = found
         return found
 
     def is_unresolved(self, ref: Ref) -> bool:
         """Whether a node is a call of something that we could only guess at."""
         node = self._frame.nodes[ref]
-        return isinstance(node, model.Call) and self._frame.concrete(node.callee) <= v.UNKNOWN
+        if type(node) is not model.Call:
+            return False
+        return all(
+            type(callee) in (v.Unknown, v.Foreign) for callee in self._frame.concrete(node.callee)
+        )
 
-    def _is_on_receiver(self, ref: Ref) -> bool:
-        """Each subclass runs its own override of what a method calls on `self`."""
+    def _receiver_of(self, node: model.AnyNode) -> model.Receiver | None:
+        """`self`, if a site is about that."""
         nodes = self._frame.nodes
-        node = nodes[ref]
-        node = nodes[node.callee] if isinstance(node, model.Call) else node
-        return isinstance(node, model.Attribute) and isinstance(nodes[node.owner], model.Receiver)
+        match nodes[node.callee] if type(node) is model.Call else node:
+            case model.Attribute(ref) | model.Store(ref) | model.Index(ref) | model.Element(ref):
+                subject = nodes[ref]
+            case model.Operation(_, ref):
+                subject = nodes[ref]
+            case _:
+                return None
+        return subject if type(subject) is model.Receiver else None
 
-    def _call(self, call: model.Call, ref: Ref, kind: str = "call") -> list[Target]:
+    def _call(self, call: model.Call, kind: str = "call") -> list[Target]:
         program, frame = self._program, self._frame
         spelled, callees = frame.nodes[call.callee], frame.concrete(call.callee)
         name = spelled.name if type(spelled) is model.Attribute else None
@@ -88,10 +93,7 @@ class Targets:
             if getters := frame.getters.get(spelled):
                 found += _targets(getters, "property")
             if not is_ours:
-                if _FOREIGN.isdisjoint(map(type, callees)):
-                    found += _targets(guesses(program, frame.path, spelled.name), "guess")
-                if name in ("join", "extend") and call.arguments:
-                    found += self._iteration(frame.value(call.arguments[0]), False)
+                found += self._unknown_method(call, spelled, callees)
         for given in call.arguments:
             if type(frame.nodes[given]) in _MAY_NAME_A_FUNCTION:
                 found += self._named(given, passing)
@@ -100,21 +102,23 @@ class Targets:
                 found += self._named(given, passing)
         return found
 
-    def _attribute(self, node: model.Attribute, ref: Ref) -> list[Target]:
-        self._frame.value(ref)
-        getters = self._frame.getters.get(node)
-        return _targets(getters, "property") if getters else []
+    def _attribute(self, node: model.Attribute, values: Values) -> list[Target]:
+        if getters := self._frame.getters.get(node):
+            return _targets(getters, "property")
+        if is_compound(node.name) and values and self._is_open(node, values):
+            return _targets(guessed_properties(self._program, self._frame.path, node.name), "guess")
+        return []
 
-    def _operation(self, node: model.Operation, ref: Ref) -> list[Target]:
+    def _operation(self, node: model.Operation) -> list[Target]:
         if node.method != "raise":
             return _targets(self._frame.operators(node), "operator")
         raised = [value for value in self._frame.value(node.operand) if type(value) is v.Class]
         return [target for cls in raised for target in self._construction(cls)]
 
-    def _index(self, node: model.Index, ref: Ref) -> list[Target]:
+    def _index(self, node: model.Index) -> list[Target]:
         return self._special(self._frame.concrete(node.owner), "operator", "__getitem__")
 
-    def _store(self, node: model.Store, ref: Ref) -> list[Target]:
+    def _store(self, node: model.Store) -> list[Target]:
         owners = self._frame.concrete(node.owner)
         found = self._special(owners, "operator", "__setattr__")
         for getter in getters_of(self._program, owners, node.name):
@@ -125,20 +129,45 @@ class Targets:
                 found += _targets([getter], "property")
         return found
 
-    def _element(self, node: model.Element, ref: Ref) -> list[Target]:
+    def _element(self, node: model.Element) -> list[Target]:
         return self._iteration(self._frame.value(node.iterable), node.is_async)
 
-    def _entered(self, node: model.Entered, ref: Ref) -> list[Target]:
+    def _entered(self, node: model.Entered) -> list[Target]:
         managers = self._frame.concrete(node.manager)
         names = ("__aenter__", "__aexit__") if node.is_async else ("__enter__", "__exit__")
         return [target for name in names for target in self._special(managers, "context", name)]
 
-    def _decorate(self, node: model.Decorate, ref: Ref) -> list[Target]:
-        return self._call(model.Call(node.decorator), ref, "decorator")
+    def _decorate(self, node: model.Decorate) -> list[Target]:
+        return self._call(model.Call(node.decorator), "decorator")
 
-    def _parameter(self, node: model.Parameter, ref: Ref) -> list[Target]:
+    def _parameter(self, node: model.Parameter) -> list[Target]:
         fixture = fixture_for(self._program, self._frame.path, node.function, node.name)
         return _targets([fixture] if fixture else [], "fixture")
+
+    def _unknown_method(
+        self, call: model.Call, method: model.Attribute, callees: Values
+    ) -> list[Target]:
+        name, found = method.name, []
+        if self._is_open(method, callees):
+            found += _targets(guessed_methods(self._program, self._frame.path, name), "guess")
+        if name in ("join", "extend") and call.arguments:
+            found += self._iteration(self._frame.value(call.arguments[0]), False)
+        elif name in ("send", "asend", "throw", "athrow"):
+            found += _resumed(self._frame.concrete(method.owner))
+        if name in _RUNS_LATER and type(self._frame.nodes[method.owner]) in _MAY_NAME_A_FUNCTION:
+            found += self._named(method.owner, "callback")
+        return found
+
+    def _is_open(self, attribute: model.Attribute, values: Values) -> bool:
+        """Whether an attribute with these values could be any class's."""
+        for value in values:
+            if type(value) is v.Foreign:
+                is_own = type(self._frame.nodes[attribute.owner]) is model.Receiver
+                if is_own or not is_compound(attribute.name):
+                    return False
+            elif type(value) is not v.Unknown:
+                return False
+        return True
 
     def _named(self, ref: Ref, kind: str) -> list[Target]:
         """The functions that an argument names, as against those that it merely holds."""
@@ -187,12 +216,12 @@ def _targets(functions: list[v.Function], kind: str) -> list[Target]:
 
 
 def _resumed(values: Values) -> list[Target]:
-    return [Target(g.path, g.qualname, "iteration") for g in values if type(g) is v.Generator]
+    generators = [value for value in values if type(value) is v.Generator]
+    return [Target(g.path, g.qualname, g.via or "iteration") for g in generators]
 
 
-_FINDERS: dict[type, Callable[[Targets, Any, Ref], list[Target]]] = {
+_FINDERS: dict[type, Callable[[Targets, Any], list[Target]]] = {
     model.Call: Targets._call,
-    model.Attribute: Targets._attribute,
     model.Operation: Targets._operation,
     model.Index: Targets._index,
     model.Store: Targets._store,

@@ -23,9 +23,18 @@ class Value(
 class Unknown(Value, frozen=True):
     """Could be anything, our own objects included."""
 
+    is_type_variable: bool = False
+
 
 class Opaque(Value, frozen=True):
-    """An object from outside the workspace, such as a string."""
+    """An object of the standard library, such as a string."""
+
+
+class Foreign(Value, frozen=True):
+    """What another package made. It may be an object of ours, as a row from a database is."""
+
+    origin: "Class | None" = None
+    """The class of ours that the package was asked about."""
 
 
 class Outside(Value, frozen=True):
@@ -44,12 +53,15 @@ class Class(Value, frozen=True):
     qualname: str
     extent: Literal["exact", "declared", "self"] = "exact"
     """Unless it is exact, a subclass may stand in. `self` marks a method's own receiver."""
+    of: "Values | None" = None
+    """The objects that its type arguments allow."""
 
 
 class Instance(Value, frozen=True):
     path: str
     qualname: str
     extent: Literal["exact", "declared", "self"] = "exact"
+    of: "Values | None" = None
 
 
 class Function(Value, frozen=True):
@@ -86,6 +98,8 @@ class Argument(Value, frozen=True):
 class Generator(Value, frozen=True):
     path: str
     qualname: str
+    via: str = ""
+    """As of the function that made it."""
 
 
 class Text(Value, frozen=True):
@@ -122,14 +136,16 @@ class TypeForm(Value, frozen=True):
 
 
 AnyValue = (
-    Unknown | Opaque | Outside | Module | Class | Instance | Function | Getter | Parent | Argument
-    | Generator | Text | Container | Row | Returning | TypeForm
+    Unknown | Opaque | Foreign | Outside | Module | Class | Instance | Function | Getter | Parent
+    | Argument | Generator | Text | Container | Row | Returning | TypeForm
 )  # fmt: skip
 Values = frozenset[AnyValue]
 
 NONE: Values = frozenset()
 UNKNOWN: Values = frozenset({Unknown()})
 OPAQUE: Values = frozenset({Opaque()})
+FOREIGN: Values = frozenset({Foreign()})
+TYPE_VARIABLE = Unknown(is_type_variable=True)
 
 
 def one(value: AnyValue) -> Values:
@@ -156,6 +172,22 @@ def returning(result: Values) -> Values:
 
 def type_form(instances: Values) -> Values:
     return one(TypeForm(_depth(instances) - 1, instances))
+
+
+def substituted(values: Values, arguments: Values) -> Values:
+    """With a generic class's type arguments, all of them, for each type variable."""
+    found: list[AnyValue] = []
+    for value in values:
+        if type(value) is Container:
+            keys = value.keys and substituted(value.keys, arguments)
+            found += container(substituted(value.items, arguments), keys)
+        elif type(value) is Row:
+            found += row(*[substituted(item, arguments) for item in value.items])
+        elif type(value) is Instance and value.of and TYPE_VARIABLE in value.of:
+            found.append(Instance(value.path, value.qualname, value.extent, arguments))
+        else:
+            found += arguments if value == TYPE_VARIABLE else (value,)
+    return frozenset(found)
 
 
 def _depth(*parts: Values) -> int:
