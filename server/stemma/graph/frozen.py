@@ -69,9 +69,15 @@ class Graph:
         return decode_definitions(record.extract.definitions).get(symbol.qualname)
 
     def symbols(self) -> Iterator[Symbol]:
-        for path, record in self.records.items():
-            for qualname in ("", *decode_definitions(record.extract.definitions)):
-                yield Symbol(path, qualname)
+        for path in self.records:
+            yield from self.symbols_in(path)
+
+    def symbols_in(self, path: str) -> list[Symbol]:
+        if (record := self.records.get(path)) is None:
+            return []
+        return [
+            Symbol(path, name) for name in ("", *decode_definitions(record.extract.definitions))
+        ]
 
     def edges(self) -> Iterator[Edge]:
         for path in self.records:

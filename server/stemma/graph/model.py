@@ -72,6 +72,9 @@ class CallGraph(Protocol):
     def symbols(self) -> Iterator[Symbol]:
         """Every module, class and function, in a fixed order."""
 
+    def symbols_in(self, path: str) -> Sequence[Symbol]:
+        """The module and all that it defines. Empty for an unknown file."""
+
     def edges(self) -> Iterator[Edge]:
         """Every edge, in a fixed order."""
 
