@@ -83,26 +83,28 @@ def test_a_project_on_the_oldest_python(project, no_fuzzing):
     assert report["sandbox"].startswith("Python 3.9")
 
 
-def test_two_bugs_take_a_bred_patch(project, no_fuzzing):
-    project.write("""
-        #- shape.py
-        def area(a, b):
-            return a + b
-
-        def is_square(a, b):
-            return a != b
+def test_two_bugs_in_oddly_saved_files_take_one_patch(project, no_fuzzing):
+    area = "\ufeff\f\r\ndef area(a, b):\r\n    '😀'; return a + b\r\n"
+    square = "# coding: latin-1\ndef is_square(a, b):\n    'é'; return a != b\n"
+    (project.root / "area.py").write_bytes(area.encode())
+    (project.root / "square.py").write_bytes(square.encode("latin-1"))
+    project.commit(
+        "Start",
+        """
         #- test_shape.py
-        from shape import area, is_square
+        from area import area
+        from square import is_square
 
         def test_area():
             assert (area(2, 3), area(4, 5)) == (6, 20)
 
         def test_square():
             assert is_square(2, 2) and not is_square(2, 3) and not is_square(3, 2)
-    """)
-    report = json.loads(fix(project, "--json").stdout)
-    assert added(report) == ["return a * b", "return a == b"]
-    assert report["tried"]["combination"] > 0
+    """,
+    )
+    subprocess.run(["git", "apply"], input=fix(project).stdout_bytes, cwd=project.root, check=True)
+    assert (project.root / "area.py").read_bytes() == area.replace("+", "*").encode()
+    assert (project.root / "square.py").read_text("latin-1") == square.replace("!=", "==")
 
 
 def test_a_patch_that_breaks_a_test_elsewhere_is_given_up(project, no_fuzzing):
@@ -274,3 +276,18 @@ def test_a_slow_test_is_not_listed_as_failing(project, no_fuzzing, monkeypatch):
     """)
     report = json.loads(fix(project, "--json").stdout)
     assert [failure["test"] for failure in report["failures"]] == ["tests/test_shop.py::test_clamp"]
+
+
+def test_two_bugs_behind_one_test_take_a_bred_patch(project, no_fuzzing):
+    project.write("""
+        #- shape.py
+        def sizes(a, b):
+            return a + b, a != b
+        #- test_shape.py
+        from shape import sizes
+
+        def test_sizes():
+            assert [sizes(2, 3)[0], sizes(4, 5)[0]] == [6, 20]
+            assert [sizes(2, 2)[1], sizes(2, 3)[1], sizes(3, 2)[1]] == [True, False, False]
+    """)
+    assert added(json.loads(fix(project, "--json").stdout)) == ["return a * b, a == b"]

@@ -23,8 +23,8 @@ USERS = """
 
 def test_a_similar_function_is_material_for_edits_and_context_for_a_model(project, monkeypatch):
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-    monkeypatch.setattr("stemma.synthesis.search._MOST_RIVALS", 40)
-    monkeypatch.setattr("stemma.synthesis.fuzzing.Fuzzing._run", lambda _: [])
+    monkeypatch.setattr("stemma.synthesis.search._RIVALS", 5)
+    monkeypatch.setattr("stemma.synthesis.fuzzing._INPUTS", 0)
     model = ScriptedModel(["I cannot tell."])
     monkeypatch.setattr("stemma.features.fix.model_for", lambda _: model)
     options = "--trust", "--apply", "--budget", "300", "--python", sys.executable

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from stemma.core.text import one_line
 from stemma.features.fix import FixReport
+from stemma.syntax.edits import FileEdit
+from stemma.syntax.source import Source
 from stemma.synthesis.choice import Patch
 
 _LINES_SHOWN = 5
@@ -11,6 +13,18 @@ _LINES_SHOWN = 5
 
 def diff_of(patch: Patch) -> str:
     return "".join(edit.diff() for edit in patch.edits)
+
+
+def diff_for_git(patch: Patch) -> bytes:
+    """With each file's byte order mark and in its encoding, or it would not apply."""
+    pieces = []
+    for path, before, after in patch.edits:
+        assert before
+        mark = "\ufeff" * bool(before.bom)
+        edit = FileEdit(path, Source(mark + before.text), Source(mark + after.text))
+        names, _, hunks = edit.diff().partition("\n@@")
+        pieces += [names.encode(), f"\n@@{hunks}".encode(before.encoding, "replace")]
+    return b"".join(pieces)
 
 
 def page(report: FixReport) -> str:

@@ -86,8 +86,8 @@ class Candidate:
         changed = [
             line
             for edit in self.file_edits
-            for line in edit.diff().splitlines()[2:]
-            if line[0] in "+-"
+            for line in edit.diff().split("\n")[2:]
+            if line.startswith(("+", "-"))
         ]
         added = [line[1:] for line in changed if line[0] == "+"]
         words = one_line(" ".join(added or (line[1:] for line in changed)), 70)

@@ -94,7 +94,7 @@ def _how_to_take(report: "FixReport", patch: "Patch") -> str:
 
 
 def _print(report: "FixReport", pick: int) -> None:
-    from stemma.features.fix_text import diff_of, heading, opening
+    from stemma.features.fix_text import diff_for_git, diff_of, heading, opening
 
     say("\n".join(opening(report)), err=True)
     for number, patch in enumerate(report.patches, 1):
@@ -102,7 +102,7 @@ def _print(report: "FixReport", pick: int) -> None:
         if number == pick and sys.stdout.isatty():
             say(diff_of(patch).rstrip("\n"))
         elif number == pick:  # Line ends and all, or it would not apply.
-            click.echo(diff_of(patch).encode(), nl=False)
+            click.echo(diff_for_git(patch), nl=False)
 
 
 def _as_json(report: "FixReport") -> dict[str, Any]:
