@@ -11,8 +11,9 @@ from stemma.resolve.recombine.rivals import (
     define_one_name,
 )
 
+_COMPREHENSIONS = {"list_comprehension", "set_comprehension", "generator_expression"}
 _FAMILIES = (
-    {"list_comprehension", "set_comprehension", "generator_expression"},
+    _COMPREHENSIONS,
     {"list", "tuple", "set"},
     {"assignment", "augmented_assignment"},
 )
@@ -39,10 +40,25 @@ def combine(base: Part, first: Part, second: Part) -> Part:
         return second
     if base.type == first.type == second.type == "comment":
         return Part("comment", text=f"{first.text}  {second.text}")
+    if plain := _plain_comprehension(base, first, second):
+        return combine(plain, first, second)
     for way in (_one_inside_the_other, _inside_an_edited_copy, _child_by_child):
         if combined := way(base, first, second):
             return combined
     return _wherever_it_went(base, first, second)
+
+
+def _plain_comprehension(base: Part, first: Part, second: Part) -> Part | None:
+    """Both sides now loop over `xs`, so the base was in effect `[x for x in xs]`."""
+    if base.type in _COMPREHENSIONS or not {first.type, second.type} <= _COMPREHENSIONS:
+        return None
+    opening, _, loop, *_, closing = first.children
+    if not (loop.part.parts and loop.part.same(second.parts[2])):
+        return None
+    _, item, *_, items = loop.part.parts
+    if items.words != base.words:
+        return None
+    return Part(first.type, [opening, Child("", item), loop, closing])
 
 
 def _one_inside_the_other(base: Part, first: Part, second: Part) -> Part | None:
@@ -188,8 +204,14 @@ def _edited_copy(base: Part, side: Part) -> Part | None:
     best = max(kin, key=lambda part: similarity(base, part), default=None)
     if best is None or not _are_kin(base, side):
         return best if best and similarity(base, best) > 0.5 else None
+    if _operator(base) == _operator(side) != _operator(best):
+        return None
     is_closer = similarity(base, best) > similarity(base, side)
     return best if is_closer and _untouched(base, best) >= _untouched(base, side) else None
+
+
+def _operator(part: Part) -> str:
+    return part.parts[1].text if part.type == "binary_operator" else ""
 
 
 def _untouched(base: Part, side: Part) -> int:
