@@ -1,5 +1,6 @@
 """`stemma resolve` on real repositories."""
 
+import subprocess
 import sys
 
 import pytest
@@ -120,6 +121,15 @@ def test_a_conflict_in_another_kind_of_file_is_reported(project):
     result = project.stemma("resolve", "--apply")
     assert result.exit_code == 1
     assert "notes.txt: still in conflict\n  It is not Python." in result.stdout
+
+
+def test_a_conflict_in_a_submodule_is_listed(project):
+    diverge(project, *RENAME)
+    entries = (f"160000 {str(stage) * 40} {stage}\tvendor\n" for stage in (1, 2, 3))
+    command = "git", "update-index", "--index-info"
+    subprocess.run(command, cwd=project.root, input="".join(entries), text=True, check=True)
+    (conflict,) = project.stemma_json("resolve")["conflicts"]
+    assert (conflict["path"], "submodule" in conflict["reason"]) == ("vendor", True)
 
 
 def test_a_rebase_that_left_a_commit_out_is_not_read_as_a_merge(project):

@@ -12,6 +12,7 @@ from stemma.features.resolve.state import Merging, find_merging, whole_sides
 from stemma.features.running import sandbox_for
 from stemma.features.snapshot import Snapshot
 from stemma.git.merging import stages, unmerged_paths
+from stemma.git.run import GitError
 from stemma.graph.model import CallGraph
 from stemma.merge.result import Merge
 from stemma.resolve.checks.lab import Lab
@@ -129,10 +130,12 @@ def _unmerged(snapshot: Snapshot, job: Job) -> Iterator[tuple[str, Merge | str |
     repository = snapshot.repository
     assert repository
     for from_top in unmerged_paths(repository):
-        path, staged = (
-            repository.path_from_root(os.fsencode(from_top)),
-            stages(repository, from_top),
-        )
+        path = repository.path_from_root(os.fsencode(from_top))
+        try:
+            staged = stages(repository, from_top)
+        except GitError:
+            yield path, "It is a submodule, or git lacks one of its versions."
+            continue
         if path.startswith("../"):
             yield path, "It lies outside the workspace."
         elif staged and not (staged.ours is None or staged.theirs is None):
@@ -147,7 +150,7 @@ def _unmerged(snapshot: Snapshot, job: Job) -> Iterator[tuple[str, Merge | str |
 def _both_changed(snapshot: Snapshot, path: str, job: Job) -> Iterator[tuple[str, Merge | str]]:
     """Nothing, if the user has resolved it and only `git add` is missing."""
     if path not in snapshot.files or not snapshot.files.read(path).data:
-        yield path, "It is binary, too large or excluded."
+        yield path, "It is binary, a link, too large or excluded."
         return
     conflicts = conflicts_in(snapshot, path, job)
     if conflicts.sites and not path.endswith((".py", ".pyi")):
