@@ -16,11 +16,12 @@ _FIRST_ROUND = 0.8
 """The share of the time in which every function gets its first inputs."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Schedule:
     lab: Lab
     versions: Versions
     seen: Seen
+    _is_warm: bool = False
 
     def run(self, targets: Sequence[Target]) -> list[Check]:
         """A check for each target, in their order, which is that of their urgency."""
@@ -30,7 +31,7 @@ class Schedule:
         for done, target in enumerate(targets):
             lab.job.report(f"Running {target.symbol.qualname}", done, len(targets))
             is_glance = is_crowded and not target.is_disputed
-            check = self._first(_turn(lab, len(targets) - done), target, is_glance)
+            check = self._first(lab, len(targets) - done, target, is_glance)
             checks[target.symbol] = check
             if is_glance and check.function and not check.objection:
                 glanced.append(check)
@@ -40,13 +41,17 @@ class Schedule:
             checks[check.target.symbol] = _deeper(_turn(self.lab, len(glanced) - done), check)
         return list(checks.values())
 
-    def _first(self, lab: Lab, target: Target, is_glance: bool) -> Check:
+    def _first(self, lab: Lab, waiting: int, target: Target, is_glance: bool) -> Check:
         if lab.seconds < _LEAST_SECONDS:
             return Check(target, "unchecked", OUT_OF_TIME)
-        function = fuzzing.prepared(lab, self.versions, target, self.seen)
+        # The first import of a large project takes longer than a turn, and serves all the others.
+        preparing = _turn(lab, waiting) if self._is_warm else lab
+        function = fuzzing.prepared(preparing, self.versions, target, self.seen)
         if isinstance(function, str):
             return Check(target, "unchecked", function)
-        return (fuzzing.glance if is_glance else fuzzing.check)(lab, function, target)
+        self._is_warm = True
+        run = fuzzing.glance if is_glance else fuzzing.check
+        return run(_turn(lab, waiting), function, target)
 
 
 def _deeper(lab: Lab, glanced: Check) -> Check:
