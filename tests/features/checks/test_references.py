@@ -218,3 +218,13 @@ def test_the_old_half_of_an_example_is_no_claim(project):
     project.commit("Start", CODE)
     project.commit("Drop", "#- shop/legacy_tax.py\n#- shop/cart.py\n")
     assert subjects(project) == ["round_total"]
+
+
+def test_one_stale_name_in_many_comments_is_printed_once_and_each_fix_is_shown(project):
+    project.write("#- use.py\n# See round_total.\n\n# Like round_total.\n").commit("Start", CODE)
+    edit(project, "shop/cart.py", "round_total", "to_cents")
+    printed = project.stemma("check").stdout
+    assert printed.count("no longer exists") == 1 and "The same on line 3" in printed
+    assert (
+        "use.py:3: `round_total`: Update to `to_cents`" in project.stemma("check", "--fix").stderr
+    )

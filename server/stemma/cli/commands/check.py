@@ -1,6 +1,6 @@
 """`stemma check`."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import click
@@ -52,6 +52,9 @@ def command(
         edits, fixed = sure_fixes(files, report.findings)
         if edits:
             apply_edits(snapshot, f"Update {counted(len(fixed), 'reference')}", edits)
+        for finding in fixed:
+            place = place_text(files.root / finding.path, finding.span.line)
+            say(f"{place}: `{finding.subject}`: {finding.rewordings[0].title}", err=True)
         say(
             f"Updated {counted(len(fixed), 'reference')} in {counted(len(edits), 'file')}.",
             err=True,
@@ -70,12 +73,17 @@ def command(
 
 
 def _print(files: FileSet, report: Report, explains_hints: bool) -> None:
+    alike = defaultdict(list)
     for finding in report.findings:
+        alike[finding.path, finding.message].append(finding)
+    for finding, *repeats in alike.values():
         place = place_text(files.root / finding.path, finding.span.line)
         column = column_of(files, finding.path, finding.span)
         say(f"{place}:{column}: {finding.severity}[{finding.rule}] {one_line(finding.message)}")
         if finding.severity == "hint" and not explains_hints:
             continue
+        if repeats:
+            say(f"    The same on line {', '.join(str(r.span.line + 1) for r in repeats)}")
         for note in finding.notes:
             where = place_text(files.root / note.path, note.span.line)
             say(f"    {where}: {one_line(note.message)}")

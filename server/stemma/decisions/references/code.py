@@ -83,7 +83,7 @@ class Code:
                 and not is_migration(path)
                 and f" {word} " in self.notes[path].words
             )
-        return word in self._definitions or f" {word} " in self._all_words
+        return word in self._definitions or word in self._all_words
 
     def modules(self, dotted: str) -> list[str]:
         """The files that a dotted name may mean."""
@@ -113,5 +113,6 @@ class Code:
         return found
 
     @cached_property
-    def _all_words(self) -> str:
-        return "".join(notes.words for path, notes in self.notes.items() if not is_migration(path))
+    def _all_words(self) -> frozenset[str]:
+        live = (notes for path, notes in self.notes.items() if not is_migration(path))
+        return frozenset(word for notes in live for word in notes.words.split())

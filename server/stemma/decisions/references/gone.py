@@ -113,9 +113,7 @@ class Departures:
         if name.startswith("__") or (name in _OF_PYTHON and not qualifiers):
             return None
         removals = self._past.removals(name, job)
-        if not removals or any(
-            self._code.uses(name, r.path) for r in removals[:1] if not qualifiers
-        ):
+        if not removals or (not qualifiers and self._code.uses(name, removals[0].path)):
             return None
         if homes := self._homes(name, qualifiers):
             removals = [removal for removal in removals if removal.path in homes]
