@@ -20,7 +20,10 @@ SAME_NAMES = {
     "IOError": "OSError",
     "basestring": "str",
     "binary_type": "bytes",
+    "ifilter": "filter",
+    "imap": "map",
     "integer_types": "int",
+    "izip": "zip",
     "string_types": "str",
     "text_type": "str",
     "unicode": "str",
@@ -124,12 +127,6 @@ def usual_branches(clauses: list[Node]) -> list[Item]:
             return [*items, *node_of("if_statement", "if", *own, *later)]
         items += node_of("if_statement", "if", *own)
     return items
-
-
-def ends_function(statement: Node) -> bool:
-    block = statement.parent
-    is_body = block and block.parent and block.parent.type == "function_definition"
-    return bool(block and is_body and code_in(block)[-1] == statement)
 
 
 def _may_share(block: Node, name: Node) -> bool:

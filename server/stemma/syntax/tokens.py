@@ -6,16 +6,18 @@ new spellings that upgrade tools rewrite.
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import count
 
 from tree_sitter import Node
 
 from stemma.syntax.parse import text_of
 from stemma.syntax.spellings import (
+    CLOSE,
+    OPEN,
     SAME_NAMES,
     Item,
     call_of,
     code_in,
-    ends_function,
     node_of,
     usual_attribute,
     usual_branches,
@@ -56,7 +58,10 @@ class Tokens:
         self.imports: set[str] = set()
         """The names that a module imports. Their order and their source are left out."""
         self._locals: set[str] = set()
-        self._not_locals: set[str] = set()
+        self._parameter_names: set[str] = set()
+        self._shared: set[str] = set()
+        self._fresh: set[int] = set()
+        """Where a name gets a value that replaces its old one for all the code below."""
         self._is_function = is_function
         stack: list[Item] = [root]
         while stack:
@@ -67,12 +72,20 @@ class Tokens:
                 stack += reversed(_RULES.get(kind, Tokens._plain)(self, item))
 
     def with_locals_numbered(self) -> list[str]:
-        names = self._locals - self._not_locals if self._is_function else set()
+        names = self._locals - self._parameter_names - self._shared if self._is_function else set()
         numbers: dict[str, str] = {}
-        return [
-            numbers.setdefault(word, f"${len(numbers)}") if word in names else word
-            for word in self.words
-        ]
+        unused, words = (f"${number}" for number in count()), list(self.words)
+        assigned, depth = ("", ""), 0
+        for index, word in enumerate(words):
+            if index in self._fresh:
+                # The right side still means the old value.
+                words[index] = next(unused)
+                assigned, depth = (word, words[index]), 1
+            elif word in numbers or word in names:
+                words[index] = numbers[word] = numbers.get(word) or next(unused)
+            elif depth and not (depth := depth + word.startswith(OPEN) - (word == CLOSE)):
+                numbers.update([assigned])
+        return words
 
     def _plain(self, node: Node, children: Sequence[Item] | None = None) -> Sequence[Item]:
         kind = node.type
@@ -89,7 +102,8 @@ class Tokens:
     def _return(self, node: Node) -> Sequence[Item]:
         if any(value.type != "none" for value in code_in(node)):
             return self._plain(node)
-        return [] if ends_function(node) else node_of(node.type, "return")
+        is_last = node.parent and code_in(node.parent)[-1] == node
+        return [] if is_last and _function_of(node) else node_of(node.type, "return")
 
     def _for(self, node: Node) -> Sequence[Item]:
         """A loop that only passes its items on is `yield from`."""
@@ -140,7 +154,7 @@ class Tokens:
         for parameter in node.named_children:
             if name := re.match(r"(\**)(\w+)", text_of(parameter)):
                 # Callers cannot name `*args` or `**options`.
-                (self._locals if name[1] else self._not_locals).add(name[2])
+                (self._locals if name[1] else self._parameter_names).add(name[2])
         return self._plain(node)
 
     def _assignment(self, node: Node) -> Sequence[Item]:
@@ -149,6 +163,10 @@ class Tokens:
             return []
         if value and not self._is_function and _TYPING_VALUE.match(text_of(value)):
             return []
+        name, statement = node.children[0], node.parent
+        is_plain = name.type == "identifier" and text_of(name) not in self._shared
+        if is_plain and self._is_function and statement and _is_unconditional(statement):
+            self._fresh.add(len(self.words) + 1)
         return self._binding(node)
 
     def _binding(self, node: Node) -> Sequence[Item]:
@@ -161,7 +179,7 @@ class Tokens:
         return self._plain(node)
 
     def _shared_names(self, node: Node) -> Sequence[Item]:
-        self._not_locals.update(map(text_of, node.named_children))
+        self._shared.update(map(text_of, node.named_children))
         return self._plain(node)
 
     def _attribute(self, node: Node) -> Sequence[Item]:
@@ -260,6 +278,17 @@ def _base(node: Node) -> Node | None:
     if node.type == "subscript":
         node = node.children[0]
     return None if text_of(node).rpartition(".")[2] in ("object", "Generic") else node
+
+
+def _function_of(statement: Node) -> Node | None:
+    """The function in whose body it stands directly."""
+    around = statement.parent and statement.parent.parent
+    return around if around and around.type == "function_definition" else None
+
+
+def _is_unconditional(statement: Node) -> bool:
+    function = _function_of(statement)
+    return function is not None and not _is_nested(function)
 
 
 def _is_nested(node: Node) -> bool:

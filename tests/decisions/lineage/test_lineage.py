@@ -270,3 +270,16 @@ def test_two_threads_do_not_read_one_file_twice(project):
     with ThreadPoolExecutor() as threads:
         first, second = threads.map(lambda _: history.lineages(symbols, Job()), range(2))
     assert (len(first), first, submitted.count(trace_batch)) == (30, second, 1)
+
+
+def test_a_merge_does_not_take_what_one_side_removed_for_the_past_of_what_it_added(project):
+    fetch = "def fetch(path):\n    with open(path) as file:\n        return dict(map(pair, file))\n"
+    project.commit("Add load", f"#- a.py\n{LOAD}def main(): return load('x')")
+    project.git("checkout", "-qb", "topic")
+    project.commit("Drop load", "#- a.py\ndef main(): return 1", author="Author B")
+    project.commit("Add fetch", f"#- a.py\n{fetch}def main(): return fetch('x')")
+    project.git("checkout", "-q", "main")
+    project.commit("Elsewhere", "#- b.py\n")
+    project.git("merge", "-q", "--no-commit", "topic")
+    project.commit("Merge", f"#- a.py\n{project.read('a.py').replace('pair', 'couple')}")
+    assert lineage(project, "a.py::fetch").origin.commit.subject == "Add fetch"

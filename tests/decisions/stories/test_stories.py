@@ -37,6 +37,8 @@ def changed(project, message, more=""):
         ("Fix type errors that a new checker flags", Reason.REFACTORING),
         ("fix(type): correct the overrides", Reason.REFACTORING),
         ("Add a shop (#4)\n\n* Start\n\n* Apply suggestions from code review", Reason.CODE_CHANGE),
+        ("Avoid an infinite loop on empty chunks", Reason.BUG_DISCOVERY),
+        ("Read requirement files", Reason.CODE_CHANGE),
         ("Fix black", Reason.REFACTORING),
         ("✨ feat(config): explain a wrong value", Reason.CODE_CHANGE),
         ("chore: fix what the new hooks flag", Reason.REFACTORING),

@@ -4,6 +4,7 @@ import heapq
 from collections.abc import Mapping
 
 from stemma.decisions.lineage.archive import Archive, Edit, Piece
+from stemma.decisions.lineage.matching import resemblance
 from stemma.decisions.lineage.moves import Moves, Place
 from stemma.decisions.lineage.steps import Step, Trace, step_between
 from stemma.git.commit import FileChange
@@ -12,6 +13,7 @@ from stemma.git.run import MissingObject
 from stemma.syntax.outline import Symbol
 
 SHALLOW = "History is cut: this is a shallow clone. Run `git fetch --unshallow` to see the rest."
+_SURE_IN_A_MERGE = 0.6
 
 Followed = dict[str, frozenset[Symbol]]
 """By their name at some point of history, the symbols of today that descend from it."""
@@ -91,12 +93,19 @@ class _Walk:
                 for parent, (old, _) in zip(parents, edits[qualname], strict=True)
             )
             places = [place for place in found if place]
+            if any(old for old, _ in edits[qualname]):
+                # A merge spans many commits, among which something else may well look alike.
+                places = [place for place in places if self._is_surely(place.piece, new)]
             for place in places:
                 self._follow_piece(place, symbols)
             # Only what no parent brings is the merge's own doing.
             behaviours = {shape(place.piece).behaviour for place in places}
             if len(behaviours) <= 1 and shape(new).behaviour not in behaviours:
                 self._note(touch, places[0].piece if places else None, new, symbols)
+
+    def _is_surely(self, old: Piece, new: Piece) -> bool:
+        shape = self._archive.shape
+        return old.name == new.name or resemblance(shape(old), shape(new)) >= _SURE_IN_A_MERGE
 
     def _follow_piece(self, place: Place, symbols: frozenset[Symbol]) -> None:
         piece = place.piece

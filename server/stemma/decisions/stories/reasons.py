@@ -32,6 +32,7 @@ _CUES = {
         r"|type (?:hint|ann|check|errors)|types?\)|pyright|mypy|black\b|ruff|flake|pep ?8"
         r"|style|doc(?!k)|test|comment|format|spelling|merge|imports?\b|coverage|ci\b))"
         r"|bugs?\b|regression|crash|incorrect|wrong|broken|race condition|deadlock|leak"
+        r"|infinite (?:loop|recursion)"
     ),
     Reason.ARCHITECTURE_CHANGE: (
         r"architectur|redesign|rewr[io]te|restructur|overhaul|breaking change|^\w+(?:\(.*\))?!:"
@@ -39,7 +40,8 @@ _CUES = {
     ),
     Reason.REQUIREMENTS_CHANGE: (
         r"(?:drop|remov)\w* (?:\w+ ){0,2}(?:support|python ?\d|py\d)|deprecat|compatib|compat\b"
-        r"|(?:support|for|with|on|to) (?:python|py) ?\d|rfc[ -]?\d|requirement|compl(?:y|ian)"
+        r"|(?:support|for|with|on|to) (?:python|py) ?\d|rfc[ -]?\d|requirements? (?!file)"
+        r"|compl(?:y|ian)"
     ),
     Reason.RETRIEVAL_ENHANCEMENT: (
         r"(?:according to|as per|per) the \w* ?(?:doc|spec|manual|standard)|as documented"
