@@ -16,7 +16,7 @@ from stemma.core.workers import Workers
 
 T = TypeVar("T")
 
-_SMALLEST_BATCH, _LARGEST_BATCH = 30_000, 600_000  # In bytes. A batch cannot be cancelled.
+_SMALLEST_BATCH, _LARGEST_BATCH = 50_000, 1_000_000  # In bytes. A batch cannot be cancelled.
 _SHORTEST_LANE = 200_000  # Less is not worth starting a process.
 _POLL_SECONDS = 0.05
 

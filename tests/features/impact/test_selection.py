@@ -52,6 +52,20 @@ def test_a_method_without_callers_counts_for_whoever_makes_an_instance_of_a_subc
     assert selected(project, archive) == ["test_heir"]
 
 
+def test_what_runs_on_import_counts_for_the_users_of_that_module(project):
+    archive = """
+        #- prices.py
+        import tax
+        FACTOR = tax.rate()
+        def gross(net): return net * FACTOR
+        #- test_shop.py
+        import prices, tax
+        def test_gross(): prices.gross(1)
+        def test_other(): tax.other()
+    """
+    assert selected(project, archive) == ["test_gross"]
+
+
 def test_fixtures_count_as_pytest_resolves_them(project):
     archive = """
         #- conftest.py

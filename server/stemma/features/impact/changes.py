@@ -60,8 +60,12 @@ def with_members(graph: CallGraph, symbols: Iterable[Symbol]) -> set[Symbol]:
     scopes = defaultdict(list)
     for path, qualname in symbols:
         scopes[path].append(f"{qualname}." if qualname else "")
-    starts = {path: tuple(prefixes) for path, prefixes in scopes.items()}
-    return {s for s in graph.symbols() if f"{s.qualname}.".startswith(starts.get(s.path, ()))}
+    return {
+        symbol
+        for path, prefixes in scopes.items()
+        for symbol in graph.symbols_in(path)
+        if f"{symbol.qualname}.".startswith(tuple(prefixes))
+    }
 
 
 class _Spread:

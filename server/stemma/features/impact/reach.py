@@ -12,7 +12,7 @@ from stemma.syntax.outline import Symbol
 _NESTED = 0.8
 """How sure it is that what a function defines is run on its behalf, as a callback is."""
 _HOOK = 0.2
-"""That a method without any known caller is run, by outside code, for whoever makes an instance."""
+"""That code matters to whoever reaches one of its `stand_ins`."""
 
 
 class Reaching(NamedTuple):
@@ -33,17 +33,26 @@ class Reaching(NamedTuple):
 
 def reaching(graph: CallGraph, symbols: Iterable[Symbol], job: Job) -> Reaching:
     leads_to: dict[Symbol, list[Symbol]] = defaultdict(list)
+    starts = set(symbols)
 
     def steps(symbol: Symbol) -> Iterator[Step]:
+        if symbol in starts and not symbol.qualname:
+            return  # Whoever starts from a module knows which of its definitions are affected.
         for other, confidence in _steps_back(graph, symbol):
             leads_to[other].append(symbol)
             yield other, confidence
 
-    return Reaching({reach.symbol: reach for reach in search(symbols, steps, job)}, leads_to)
+    return Reaching({reach.symbol: reach for reach in search(starts, steps, job)}, leads_to)
 
 
 def stand_ins(graph: CallGraph, symbol: Symbol) -> list[Symbol]:
-    """For a method that nothing is known to call, what runs when an instance is made."""
+    """Where no call leads to some code, what shows that it is in use.
+
+    A module's body makes the values that its definitions use. A method is run by outside code,
+    for whoever makes an instance.
+    """
+    if not symbol.qualname:
+        return [other for other in graph.symbols_in(symbol.path) if other.qualname]
     definition = graph.definition(symbol)
     if not definition or definition.kind != "method":
         return []

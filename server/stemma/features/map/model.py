@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from stemma.core.errors import StemmaError
@@ -69,9 +70,7 @@ def _paths(files: FileSet, place: str) -> list[str]:
 
 
 def _places(graph: CallGraph, paths: set[str]) -> Iterable[Place]:
-    for symbol in graph.symbols():
-        if symbol.path not in paths:
-            continue
+    for symbol in chain.from_iterable(map(graph.symbols_in, paths)):
         if symbol.qualname and (definition := graph.definition(symbol)):
             yield Place(symbol, definition.kind, definition.name_span.line + 1)
         elif graph.callees(symbol):

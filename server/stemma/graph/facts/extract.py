@@ -182,7 +182,8 @@ class _Definitions(Statements):
             else:
                 parameter = model.Parameter(inner.qualname, stars or name)
                 value = self._parameter(part, parameter)
-                if role == "fixture" or model.is_test(inner.qualname):
+                takes_fixtures = role == "fixture" or model.is_test(inner.qualname)
+                if takes_fixtures and "default" not in part.type:
                     inner.sites += (self.add(parameter), *span_of(where))
             inner.bind(name, value)
         annotation = self.annotation(node.child_by_field_name("return_type"))

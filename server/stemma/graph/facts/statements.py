@@ -3,7 +3,8 @@
 from tree_sitter import Node
 
 from stemma.graph.facts import model
-from stemma.graph.facts.expressions import BINARY, Expressions
+from stemma.graph.facts.calls import Calls
+from stemma.graph.facts.expressions import BINARY
 from stemma.graph.facts.model import NOTHING, Ref
 from stemma.graph.facts.reader import kind_id, parts_of, token
 from stemma.graph.facts.scope import Changes
@@ -12,7 +13,7 @@ _EXPRESSION_STATEMENT = kind_id("expression_statement")
 _LEAVES_THE_FUNCTION = ("return_statement", "raise_statement")
 
 
-class Statements(Expressions):
+class Statements(Calls):
     def on_block(self, node: Node) -> None:
         for statement in node.named_children:
             if statement.kind_id == _EXPRESSION_STATEMENT:
