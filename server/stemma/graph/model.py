@@ -36,7 +36,7 @@ ALTERNATIVES = frozenset({"override", "value", "protocol", "callback"})
 """The kinds of which a site has several at once, though each call takes only one."""
 
 UNLIKELY = 0.3
-"""The confidence of a reference, and of each of very many things that one site might reach."""
+"""Also the confidence of each of very many targets of a site, if other callers pick it too."""
 
 
 class Edge(NamedTuple):

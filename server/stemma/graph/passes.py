@@ -2,7 +2,7 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property
 from typing import Any
 
@@ -103,23 +103,27 @@ def find_calls(world: World, path: str) -> Outcome:
     facts, targets = world.facts(path), Targets(world.with_flows, path)
     table: dict[str, list[Calls]] = defaultdict(list)
     for caller in sorted(facts.sites):
-        reached: dict[tuple[str, str], tuple[Target, list[Any]]] = {}
-        for site in facts.sites_in(caller):
-            for target in targets.at(site[0], caller):
-                if known := reached.get(callee := (target.path, target.qualname)):
-                    known[1].append(site[1:])
-                    if target != known[0] and _doubt(target) < _doubt(known[0]):
-                        reached[callee] = target, known[1]
-                else:
-                    reached[callee] = target, [site[1:]]
-        for target, spans in reached.values():
+        for target, spans in _reached(targets, facts, caller):
             # A method that passes a call on to an unknown object is not to be guessed as that.
-            if target.kind == "guess" and (target.path, target.qualname) == (path, caller):
-                continue
-            sites = tuple(sorted(set(spans)) if len(spans) > 1 else spans)
-            calls = Calls(caller, target.kind, target.is_one_of_many, sites)
-            table[f"{target.path}::{target.qualname}"].append(calls)
+            if target.kind != "guess" or (target.path, target.qualname) != (path, caller):
+                sites = tuple(sorted(set(spans)) if len(spans) > 1 else spans)
+                calls = Calls(caller, target.kind, target.is_one_of_many, sites)
+                table[f"{target.path}::{target.qualname}"].append(calls)
     return _outcome(dict(sorted(table.items())), world.with_flows)
+
+
+def _reached(targets: Targets, facts: Facts, caller: str) -> Iterable[tuple[Target, list[Any]]]:
+    """Each callee as its surest site has it, with the spans of all its sites as plain tuples."""
+    reached: dict[tuple[str, str], tuple[Target, list[Any]]] = {}
+    for site in facts.sites_in(caller):
+        for target in targets.at(site[0], caller):
+            if known := reached.get(callee := (target.path, target.qualname)):
+                known[1].append(site[1:])
+                if target != known[0] and _doubt(target) < _doubt(known[0]):
+                    reached[callee] = target, known[1]
+            else:
+                reached[callee] = target, [site[1:]]
+    return reached.values()
 
 
 def _doubt(target: Target) -> tuple[bool, int]:

@@ -47,6 +47,7 @@ class Calls(Struct, frozen=True, array_like=True, gc=False):
     caller: str
     kind: str
     is_one_of_many: bool
+    """Whether each of its sites has very many other targets."""
     sites: tuple[Span, ...]
 
 
@@ -57,7 +58,7 @@ VALUES = msgpack.Decoder(Values)
 CALLS = msgpack.Decoder(list[Calls])
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=2048)
 def decode_facts(data: bytes) -> Facts:
     return _FACTS.decode(data)
 

@@ -22,6 +22,7 @@ CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
 _MOST_FORWARDS = 60
 _MOST_OBJECTS = 12
 _MOST_FAMILIES = 3
+_LARGEST_FAMILY = 60
 _MOST_CALLABLES = 120
 
 
@@ -96,7 +97,7 @@ def _strays(program: Program, parameter: Argument, method: str) -> Values:
 
 
 def _common_bases(program: Program, objects: set[AnyValue]) -> list[Instance]:
-    """For each family among the objects, if those are few, the class that they all derive from."""
+    """If the objects are of a few small families, for each the class that they all derive from."""
     families: dict[Class, list[list[Class]]] = defaultdict(list)
     for value in objects:
         if type(value) is Instance:
@@ -109,5 +110,6 @@ def _common_bases(program: Program, objects: set[AnyValue]) -> list[Instance]:
         shared = set(orders[0]).intersection(*orders)
         first = min(orders, key=lambda order: (order[0].path, order[0].qualname))
         nearest = next(cls for cls in first if cls in shared)
-        found.append(Instance(nearest.path, nearest.qualname, "declared"))
+        if len(classes.kin(program, "below", nearest.path, nearest.qualname)) <= _LARGEST_FAMILY:
+            found.append(Instance(nearest.path, nearest.qualname, "declared"))
     return found

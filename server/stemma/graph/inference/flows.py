@@ -37,13 +37,8 @@ def flows_from(program: Program, path: str, facts: Facts) -> dict[str, set[AnyVa
     for qualname, cls in facts.classes.items():
         collector.define(Class(path, qualname), cls)
     for qualname, function in facts.functions.items():
-        if function.role == "property":
-            owner, _, name = qualname.rpartition(".")
-            collector.flows[property_key(name)].add(Class(path, owner))
-        elif function.role == "fixture" and (function.alias or is_plugin(path)):
-            collector.flows[fixture_key(function.alias or qualname)].add(
-                Function(path, qualname, "fixture")
-            )
+        if function.role in ("property", "fixture"):
+            collector.offer(qualname, function)
     for node in (nodes := facts.nodes):
         if type(node) is model.Attribute:
             if type(parent := nodes[node.owner]) is model.Super:
@@ -72,6 +67,16 @@ class _Collector:
             self.flows[classes.kin_key("below", base.path, base.qualname)].add(cls)
         if len(bases_of(self._program, cls.path, cls.qualname).inside) > 1:
             self._mix(order[1:])
+
+    def offer(self, qualname: str, facts: model.FunctionFacts) -> None:
+        """Properties and some fixtures are looked for by their name alone."""
+        path, (owner, _, name) = self._frame.path, qualname.rpartition(".")
+        if facts.role == "property":
+            self.flows[property_key(name)].add(Class(path, owner))
+        elif facts.alias or is_plugin(path):
+            self.flows[fixture_key(facts.alias or qualname)].add(
+                Function(path, qualname, "fixture")
+            )
 
     def call(self, call: model.Call) -> None:
         given = [*call.arguments, *map(_VALUE, call.keywords)] if call.keywords else call.arguments
@@ -115,10 +120,7 @@ class _Collector:
         places: list[tuple[int | str, model.Ref]] = [*enumerate(call.arguments), *call.keywords]
         for place, ref in places:
             node = nodes[ref]
-            if type(node) is model.Call:
-                is_named = type(nodes[node.callee]) in _NAMES
-            else:
-                is_named = type(node) in _NAMES
+            is_named = type(nodes[node.callee] if type(node) is model.Call else node) in _NAMES
             if is_named and (code := [v for v in self._frame.value(ref) if _is_handed_over(v)]):
                 self.flows[stray_key(method, place)].update(code)
 
@@ -129,9 +131,8 @@ class _Collector:
             strangers = [later for later in bases[place:] if later not in own]
             for relation, relatives in (("below", bases[:place]), ("beside", strangers)):
                 if relatives:
-                    self.flows[classes.kin_key(relation, base.path, base.qualname)].update(
-                        relatives
-                    )
+                    key = classes.kin_key(relation, base.path, base.qualname)
+                    self.flows[key].update(relatives)
 
     def _fill_fields(self, cls: Class, call: model.Call) -> None:
         """As the constructor of a dataclass or a named tuple does."""

@@ -15,7 +15,13 @@ _TAGS = count()
 
 
 class Value(
-    Struct, frozen=True, array_like=True, gc=False, cache_hash=True, tag=lambda _: next(_TAGS)
+    Struct,
+    frozen=True,
+    array_like=True,
+    omit_defaults=True,
+    gc=False,
+    cache_hash=True,
+    tag=lambda _: next(_TAGS),
 ):
     pass
 
