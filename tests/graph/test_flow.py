@@ -133,6 +133,32 @@ def test_what_is_handed_to_an_unknown_object_reaches_a_method_with_a_rare_name()
     """)
 
 
+def test_what_is_stored_in_an_unknown_object_reaches_the_only_field_of_that_name():
+    check("""
+        class Pipeline:
+            def __init__(self):
+                self.stages = []
+            def run(self):
+                for stage in self.stages:
+                    stage.go()  #> A.go
+        def install(pipeline):
+            pipeline.stages.append(A())
+    """)
+
+
+def test_a_field_that_a_class_leaves_empty_holds_what_its_subclasses_store():
+    check("""
+        class Base:
+            def __init__(self):
+                self.engine = None
+            def run(self):
+                self.engine.go()  #> B.go
+        class Filled(Base):
+            def __init__(self):
+                self.engine = B()
+    """)
+
+
 def test_an_argument_that_only_holds_a_function_is_no_reference():
     check("""
         def add(): ...

@@ -16,16 +16,18 @@ from stemma.graph.inference.fixtures import fixture_key, is_plugin
 from stemma.graph.inference.frame import Frame
 from stemma.graph.inference.guesses import STANDARD_METHODS, property_key
 from stemma.graph.inference.library import carries_code
-from stemma.graph.inference.members import field_key
+from stemma.graph.inference.members import field_key, stray_field_key
 from stemma.graph.inference.program import Program
 from stemma.graph.inference.values import (
     AnyValue,
+    Argument,
     Class,
     Function,
     Instance,
     Outside,
     Text,
     Unknown,
+    container,
 )
 
 _VALUE = itemgetter(1)
@@ -108,6 +110,10 @@ class _Collector:
             for owner in self._frame.value(store.owner):
                 if type(owner) is Instance or type(owner) is Class:
                     self._give(owner, store.name, store.value)
+                elif type(owner) in (Unknown, Argument) and (
+                    code := self._handed_over(store.value)
+                ):
+                    self.flows[stray_field_key(store.name)].update(code)
 
     def extend(self, receiver: model.Ref, method: str) -> None:
         if type(node := self._frame.nodes[receiver]) is model.Receiver:
@@ -115,14 +121,24 @@ class _Collector:
             self.flows[extends_key(path, node.owner, method)].add(Class(path, node.owner))
 
     def _stray(self, method: str, call: model.Call) -> None:
-        """Functions and new objects are handed over to be used. The rest is not worth a guess."""
-        nodes = self._frame.nodes
         places: list[tuple[int | str, model.Ref]] = [*enumerate(call.arguments), *call.keywords]
         for place, ref in places:
-            node = nodes[ref]
-            is_named = type(nodes[node.callee] if type(node) is model.Call else node) in _NAMES
-            if is_named and (code := [v for v in self._frame.value(ref) if _is_handed_over(v)]):
+            if code := self._handed_over(ref):
                 self.flows[stray_key(method, place)].update(code)
+
+    def _handed_over(self, ref: model.Ref) -> list[AnyValue]:
+        """Functions and new objects are handed over to be used. The rest is not worth a guess."""
+        nodes = self._frame.nodes
+        if type(node := nodes[ref]) is model.Display:
+            items = self._handed_over(node.items) if node.keys is None else []
+            return [*container(frozenset(items))] if items else []
+        if type(nodes[node.callee] if type(node) is model.Call else node) not in _NAMES:
+            return []
+        return [
+            value
+            for value in self._frame.value(ref)
+            if type(value) is Function or (type(value) is Instance and value.extent == "exact")
+        ]
 
     def _mix(self, bases: list[Class]) -> None:
         """Classes that know nothing of each other are searched one after the other."""
@@ -151,7 +167,3 @@ class _Collector:
 
     def _code_in(self, ref: model.Ref) -> list[AnyValue]:
         return list(filter(carries_code, self._frame.value(ref))) if ref > model.LITERAL else []
-
-
-def _is_handed_over(value: AnyValue) -> bool:
-    return type(value) is Function or (type(value) is Instance and value.extent == "exact")

@@ -83,6 +83,11 @@ def field_key(cls: Class | Instance, name: str) -> str:
     return f"field {cls.path}:{cls.qualname}.{name}"
 
 
+def stray_field_key(name: str) -> str:
+    """Under it flows what is stored in an attribute of an unknown object."""
+    return f"stray field {name}"
+
+
 @inference
 def _module_members(program: Program, location: str, name: str) -> Values:
     if origin := names.module_origin(program, location, name):
@@ -106,7 +111,7 @@ def _class_members(program: Program, owner: Instance | Class, name: str) -> Valu
             if name in body.fields or name in body.given:
                 found |= _stored(program, body, name)
     if owner.extent != "exact" and program.has_flows:
-        found |= _in_relatives(program, owner, name, is_inherited=bool(found))
+        found |= _in_relatives(program, owner, name, is_inherited=not found <= UNKNOWN)
         if lineage.is_protocol:
             for cls in classes.implementers(program, owner.path, owner.qualname, name):
                 found |= _in_body(program, cls, owner, name, "protocol")
@@ -219,7 +224,10 @@ def _stored(program: Program, body: classes.Body, name: str) -> Values:
 
 @inference
 def _field(program: Program, path: str, qualname: str) -> Values:
-    return program.evaluate(path, program.about(path, qualname).fields[qualname]) or UNKNOWN
+    found = program.evaluate(path, program.about(path, qualname).fields[qualname]) or UNKNOWN
+    name = qualname.rpartition(".")[2]
+    strays = program.contributed(stray_field_key(name))
+    return found | strays if strays and len(classes.owners_of(program, name)) == 1 else found
 
 
 def _getters(values: Values) -> Values:
