@@ -53,7 +53,7 @@ async def test_callers_follow_buffers_and_the_disk(project, editor):
 
 async def test_unlikely_callees_are_one_step_away(project, editor):
     kinds = "".join(f"class N{n}(Node):\n def run(self): ...\n" for n in range(10))
-    walk = "def walk(node: Node): node.run()\n"
+    walk = "def walk(node: Node): node.run()\ndef again(node: Node): node.run()\n"
     project.write(f"#- tree.py\nclass Node:\n def run(self): ...\n{kinds}{walk}")
     (item,) = await prepare(editor, "tree.py", "walk")
     likely, folded = await outgoing(editor, item)
