@@ -1,4 +1,5 @@
 from stemma.syntax.outline import Symbol
+from stemma.syntax.source import Position
 from tests.support.graphs import check_calls, graph_from
 
 
@@ -280,3 +281,13 @@ def test_one_of_many_overrides_is_likely_if_no_other_caller_picks_it():
 def test_one_of_many_overrides_is_likely_on_self():
     starter = "class Node:\n def start(self): self.run()\n"
     assert confidences(starter) == {"walk": 0.3, "Node.start": 0.7}
+
+
+def test_the_method_that_a_call_names_is_meant_first_even_if_abstract():
+    graph = graph_from(
+        "def use(shape: 'Shape'): shape.area()\n"
+        "class Shape:\n def area(self): raise NotImplementedError\n"
+        "class Disc(Shape):\n def area(self): ...\n"
+    )
+    meant = graph.called_at("main.py", Position(0, 32))
+    assert [symbol.qualname for symbol in meant] == ["Shape.area", "Disc.area"]

@@ -54,7 +54,7 @@ class Graph:
 
     def called_at(self, path: str, position: Position) -> list[Symbol]:
         found = [
-            (-CONFIDENCE[calls.kind], callee)
+            (-CONFIDENCE["call" if calls.kind == "abstract" else calls.kind], callee)
             for outgoing in self._calls_in(path).values()
             for callee, calls in outgoing
             if calls.kind != "reference" and any(site.touches(position) for site in calls.sites)

@@ -65,7 +65,7 @@ class CallGraph(Protocol):
     def callees(self, symbol: Symbol) -> Sequence[Edge]: ...
 
     def called_at(self, path: str, position: Position) -> Sequence[Symbol]:
-        """What the call whose name is at a position reaches, likeliest first."""
+        """What the call whose name is at a position reaches: what it names, then the likeliest."""
 
     def definition(self, symbol: Symbol) -> Definition | None: ...
 

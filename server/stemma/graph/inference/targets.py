@@ -50,9 +50,7 @@ class Targets:
         node = self._frame.nodes[ref]
         if type(node) is not model.Call:
             return False
-        return all(
-            type(callee) in (v.Unknown, v.Foreign) for callee in self._frame.concrete(node.callee)
-        )
+        return all(type(callee) is v.Unknown for callee in self._frame.concrete(node.callee))
 
     def _receiver_of(self, node: model.AnyNode) -> model.Receiver | None:
         """`self`, if a site is about that."""
