@@ -87,6 +87,11 @@ def _of_symbol(snapshot: Snapshot, symbol: Symbol, job: Job) -> Claim:
         for finding in _references(snapshot, symbol.path, job)
         if symbol_at(symbol.path, snapshot.files.read(symbol.path), finding.span.line) == symbol
     ]
+    if not symbol.qualname and not references:
+        raise StemmaError(
+            f"{symbol} as a whole has nothing to confirm.",
+            fix="Name a function, a class, a record, or the PATH:LINE of a finding.",
+        )
     texts = [context.fingerprint for context in contexts_of(snapshot, symbol, job)]
     pins = _pin(snapshot, symbol, texts, job), *_reference_pins(snapshot, references)
     return Claim(str(symbol), pins)

@@ -197,3 +197,9 @@ def test_a_confirmation_outlives_the_method_of_its_behaviour_fingerprint(project
     assert staleness(project) == 0
     project.commit("Double", shop("amount, coupon, country", factor=2))
     assert staleness(project) == 0.1
+
+
+def test_a_whole_file_is_not_confirmed_to_no_effect(project):
+    result = project.write(shop()).stemma("confirm", "shop.py")
+    assert result.exit_code == 2 and "Name a function" in result.stderr
+    assert not (project.root / ".stemma").exists()

@@ -36,7 +36,10 @@ def command() -> None:
 @click.option("--maker", help="Only those of one person, by a part of their name or address.")
 @json_option
 def list_decisions(target: str, maker: str | None, as_json: bool) -> None:
-    """The timeline of all code, or of TARGET, which may be a folder or a record. Newest first."""
+    """The timeline of decisions, newest first.
+
+    Of all code, or of TARGET, which may also be a folder or a record.
+    """
     with open_session() as session:
         found = survey.decisions_in(session.snapshot, _area(session, target), session.job)
     found = found if maker is None else survey.made_by(found, maker)
@@ -54,7 +57,7 @@ def list_decisions(target: str, maker: str | None, as_json: bool) -> None:
 @hops_option(ways.WALKS["ancestry"].hops)
 @json_option
 def ancestry(target: str, hops: int, as_json: bool) -> None:
-    """The decisions that led to TARGET, code or a record, oldest first."""
+    """What led to a definition or a record, oldest first."""
     _show(ways.WALKS["ancestry"], target, hops, as_json)
 
 
@@ -63,7 +66,7 @@ def ancestry(target: str, hops: int, as_json: bool) -> None:
 @hops_option(ways.WALKS["influence"].hops)
 @json_option
 def influence(target: str, hops: int, as_json: bool) -> None:
-    """The decisions that a change of TARGET, code or a record, would bear on."""
+    """What a change of a definition or a record would bear on."""
     _show(ways.WALKS["influence"], target, hops, as_json)
 
 
@@ -101,7 +104,7 @@ def similar_code(target: str, as_json: bool) -> None:
 @click.argument("target", default="")
 @json_option
 def patterns(target: str, as_json: bool) -> None:
-    """Decisions by maker, reason, scope and month: of all code, or of that in TARGET."""
+    """Counts by maker, reason, scope and month. TARGET is as for `list`."""
     with open_session() as session:
         decisions = survey.decisions_in(session.snapshot, _area(session, target), session.job)
     if as_json:
@@ -115,7 +118,7 @@ def patterns(target: str, as_json: bool) -> None:
 @click.option("--since", metavar="REV", help="The change is all since REV, not just since HEAD.")
 @json_option
 def reviewers(targets: tuple[str, ...], since: str | None, as_json: bool) -> None:
-    """Who should review a change of the targets, and what usually changes with them.
+    """Who should review a change, and what usually changes with it.
 
     Without a target, the change is what is not committed yet.
     """

@@ -71,9 +71,10 @@ class Pages:
 
     def listing(self, title: str, decisions: list[Decision], limit: int | None = None) -> str:
         rest = len(decisions) - len(decisions[:limit])
+        with_subject = len({decision.subject for decision in decisions} - {None}) > 1
         return paragraphs(
             self.style.heading(self.style.text(title), 1),
-            self.decisions(decisions[:limit], with_subject=True) or "No decisions are known.",
+            self.decisions(decisions[:limit], with_subject) or "No decisions are known.",
             f"And {counted(rest, 'older decision')}." if rest else "",
         )
 
