@@ -91,6 +91,19 @@ def test_properties_and_descriptors():
     """)
 
 
+def test_getattr_runs_only_for_what_nobody_stores():
+    check_calls("""
+        class Request:
+            def __getattr__(self, name): ...
+        def make(text):
+            request = Request()
+            request.token = text.strip()
+            return request
+        make("").token  #> make
+        make("").scope  #> make Request.__getattr__:property
+    """)
+
+
 def test_operators():
     check_calls("""
         class Money:

@@ -236,6 +236,19 @@ def test_functions_as_values():
     """)
 
 
+def test_a_key_function_is_called_back_wherever_it_came_from():
+    check("""
+        def by(field):
+            def read(item): ...
+            return read
+        def use(items):
+            key = by("price")
+            sorted(items, key=key)  #> by.read:callback
+            map(key, items)  #> by.read:callback
+            print(key)  #>
+    """)
+
+
 def test_decorators_wrap_and_register():
     check("""
         HANDLERS = {}

@@ -41,6 +41,8 @@ SPECIAL_METHODS = {
     "reversed": "__reversed__", "bytes": "__bytes__", "format": "__format__", "print": "__str__",
     "copy.copy": "__copy__", "copy.deepcopy": "__deepcopy__", "anext": "__anext__",
 }  # fmt: skip
+TAKES_A_FUNCTION = words("sorted min max map filter functools.reduce itertools.groupby")
+"""As `key`, or else as the first argument."""
 PARTIALS = words("functools.partial functools.partialmethod")
 NEVER_CALLS_BACK = PARTIALS | words(
     "isinstance issubclass callable id type repr str print getattr setattr hasattr vars dir "

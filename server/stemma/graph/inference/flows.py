@@ -161,7 +161,12 @@ class _Collector:
                 self._give(cls, name, ref)
 
     def _give(self, owner: Class | Instance, name: str, ref: model.Ref) -> None:
-        if code := self._code_in(ref):
+        code = self._code_in(ref)
+        if not code and classes.lineage(self._program, owner.path, owner.qualname).definer(
+            "__getattr__"
+        ):
+            code = [Unknown()]  # Whatever it holds, reading it no longer runs that method.
+        if code:
             self.flows[field_key(owner, name)].update(code)
             self.flows[classes.given_key(owner.path, owner.qualname)].add(Text(name, ""))
 

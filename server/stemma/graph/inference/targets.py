@@ -196,6 +196,10 @@ class Targets:
             found += self._special(operand, "operator", method)
             if name == "next":
                 found += _resumed(operand)
+        if name in builtin_calls.TAKES_A_FUNCTION:
+            keys = [ref for keyword, ref in call.keywords if keyword == "key"]
+            for ref in keys or call.arguments[:1]:
+                found += _targets(functions_in(self._frame.concrete(ref)), "callback")
         if name in builtin_calls.ITERATES:
             for argument in call.arguments:
                 found += self._iteration(self._frame.value(argument), False)
