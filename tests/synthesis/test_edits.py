@@ -66,6 +66,7 @@ CASES = [
     ("operand order", "1, 2", "return a - b * 2", "return b * 2 - a"),
     ("grouping", "1, 2", "return a + b * 2", "return (a + b) * 2"),
     ("constant", "1, 2", "return a[1:] if b > 5 else 7", "return a[1:] if b > 5 else 8"),
+    ("constant", "[1], 2", "return a[-1]", "return a[0]"),
     ("f-string", "1, 2", "return ('{a} é' '-'\n '{b}')", "return (f'{a} é' '-'\n f'{b}')"),
     ("variable", "1, 2", "return a + a", "return a + b"),
     ("name", "'x', 2", "return a.lstrip()", "return a.rstrip()"),

@@ -130,7 +130,8 @@ def _summary(result: Repair, seconds: float) -> str:
     if result.is_exhausted and not result.suspects:
         return (
             f"No patch for {failing}: they run no function that may be edited. Tests and their "
-            "helpers never are, nor is a copy of the project that is installed elsewhere."
+            "helpers never are, nor is a copy of the project that is installed elsewhere. Calls "
+            "that are made at import, as for a test's parameters, are not followed."
         )
     if result.is_exhausted:
         return (

@@ -81,7 +81,7 @@ def repair(problem: Problem, result: Repair, job: Job, deadline: float, listener
         vetter = Vetter(problem, runner, baseline, job, budget / 5)
         with contextlib.ExitStack() as cleanup, contextlib.suppress(OutOfTime):
             cleanup.callback(vetter.close)
-            trace_passing(runner, baseline, job, budget / 8)
+            trace_passing(runner, baseline, job, budget / 10)
             clues = gather_clues(problem, baseline, runner.tests)
             result.suspects = rank_suspects(problem, baseline, clues)
             if seeds := _ask_the_model(problem, clues, result, deadline, listener):
@@ -89,7 +89,8 @@ def repair(problem: Problem, result: Repair, job: Job, deadline: float, listener
             search = Search(runner, baseline, result.suspects, clues, result.beliefs, job, seeds)
             result.tried = search.tried
             chooser = Chooser(vetter, Fuzzer(runner, baseline, job), result.beliefs, problem)
-            vetting_seconds = min(budget / 3, 1 + 2.5 * (start_seconds + baseline.seconds))
+            vetting_seconds = 1 + 2.5 * start_seconds + min(2.5 * baseline.seconds, budget / 10)
+            vetting_seconds = min(vetting_seconds, budget / 3)
             while not result.patches:
                 search.run(runner.deadline - vetting_seconds, budget / 3)
                 if not (finalists := search.finalists or search.partial):

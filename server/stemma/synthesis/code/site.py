@@ -7,7 +7,14 @@ from functools import cached_property
 
 from stemma.syntax.outline import Symbol
 from stemma.synthesis.code.donors import Donor
-from stemma.synthesis.code.kinds import UNKNOWN, dotted, kind_of, kind_of_value, mismatch
+from stemma.synthesis.code.kinds import (
+    COLLECTIONS,
+    UNKNOWN,
+    dotted,
+    kind_of,
+    kind_of_value,
+    mismatch,
+)
 from stemma.synthesis.code.module import (
     Function,
     Module,
@@ -142,6 +149,16 @@ class Site:
 
     @cached_property
     def _has_a_wrong_type(self) -> bool:
+        """A test may never see the error, as when it runs a command and reads the output."""
+        for node in self.expressions:
+            if isinstance(node, ast.Attribute) and not node.attr.startswith("__"):
+                owner = self.seen.values.get(dotted(node.value))
+                if (
+                    owner
+                    and owner.kind in COLLECTIONS
+                    and node.attr not in self.seen.members.get(owner.type, ())
+                ):
+                    return True
         return self.raises("TypeError") or self.raises("AttributeError")
 
     def raises(self, error: str) -> bool:

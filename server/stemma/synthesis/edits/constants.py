@@ -25,11 +25,17 @@ def other_constant(site: Site) -> Changes:
         if not isinstance(node, ast.Constant):
             continue
         value = node.value
+        whole: ast.expr
         if isinstance(value, bool):
             yield Change(2, replace(module, node, repr(not value)))
         elif isinstance(value, int | float):
+            outer = module.parent(node)
+            if isinstance(outer, ast.UnaryOp) and isinstance(outer.op, ast.USub):
+                whole, value = outer, -value
+            else:
+                whole = node
             for cost, number in _other_numbers(site, value):
-                yield Change(cost, replace(module, node, repr(number)))
+                yield Change(cost, replace(module, whole, repr(number)))
         elif isinstance(value, str):
             yield from _other_strings(site, node, value)
     match site.statement:

@@ -45,8 +45,9 @@ def more_elements(site: Site) -> Changes:
                 for literal in list(dict.fromkeys([*seen, *site.clues.literals]))[:8]:
                     cost = 3 if literal in seen else 4.5
                     text = module.literal(literal)
-                    is_missing_case = literal is None or literal in site.clues.literals
-                    caveat = "" if is_missing_case else _singles_out(text)
+                    others = [getattr(option, "value", None) for option in options.elts]
+                    is_alike = literal is None or _style(literal) in map(_style, others)
+                    caveat = "" if is_alike else _singles_out(text)
                     yield Change(cost, _one_more(site, options, text), caveat)
             case ast.Compare(
                 left=subject,
@@ -166,6 +167,10 @@ def _values_for(site: Site, table: ast.Dict, word: str) -> list[str]:
         for key, text in zip(table.keys, map(module.text, table.values), strict=True)
     )
     return [text for text, _ in texts.most_common(2) if "\n" not in text]
+
+
+def _style(value: object) -> object:
+    return (value.isalpha(), value.isupper()) if isinstance(value, str) else type(value)
 
 
 def _singles_out(literal: str) -> str:
