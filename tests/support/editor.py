@@ -50,7 +50,7 @@ class Editor:
             await self.client.stop()
             crashes = [message for message in self.messages if "failed unexpectedly" in message]
             self.client = None
-            assert not crashes
+            assert not crashes, crashes
 
     async def open(self, path, text=None):
         if not self.client:
@@ -151,7 +151,7 @@ class Editor:
             result = condition()
             if result := await result if inspect.isawaitable(result) else result:
                 return result
-            assert not any("failed unexpectedly" in message for message in self.messages)
+            assert "failed unexpectedly" not in str(self.messages), self.messages
             assert asyncio.get_running_loop().time() < deadline, f"In vain: {self.messages}"
             await asyncio.sleep(0.03)
 

@@ -38,3 +38,27 @@ def test_files_folders_and_commits_are_followed(project, seen):
     assert seen(lambda now: "built.py" in now.files)
     project.write("#- .gitignore\nbuilt.py\n")
     assert seen(lambda now: "built.py" not in now.files)
+
+
+def test_a_refresh_that_fails_is_reported_and_the_watching_goes_on(project, monkeypatch, caplog):
+    project.commit("Start", "#- a.py\n")
+    project.snapshot()
+    failed, changed, refresh = threading.Event(), threading.Event(), project.workspace.refresh
+
+    def fail_once(paths):
+        if failed.is_set():
+            return refresh(paths)
+        failed.set()
+        raise OSError(5, "Input/output error")
+
+    monkeypatch.setattr(project.workspace, "refresh", fail_once)
+    watcher = Watcher(project.workspace, changed.set)
+    watcher.start()
+    try:
+        assert failed.wait(60)
+        project.write("#- b.py\n")
+        assert changed.wait(60)
+    finally:
+        watcher.stop()
+    assert "Input/output error" in caplog.text
+    assert "cannot be watched" not in caplog.text

@@ -44,7 +44,7 @@ class Watcher:
                 self._watch(self._folders())
         except Exception as error:
             log.warning(
-                f"Files cannot be watched ({explain(error).message}), so Stemma looks at them "
+                f"Files cannot be watched ({error}), so Stemma looks at them "
                 f"every {_POLL_SECONDS} seconds. On Linux, raise fs.inotify.max_user_watches."
             )
             while not self._stopped.wait(_POLL_SECONDS):
@@ -81,8 +81,11 @@ class Watcher:
             self._stopped.wait(_WAKE_MILLISECONDS / 1000)
 
     def _refresh(self, paths: list[str] | None) -> None:
-        if self._workspace.refresh(paths):
-            self._on_change()
+        try:
+            if self._workspace.refresh(paths):
+                self._on_change()
+        except Exception as error:  # The next change may mend it, so keep watching.
+            log.warning(str(explain(error)))
 
     def _known(self, files: Iterable[str]) -> list[str]:
         root, stamps = self._workspace.root, self._workspace.snapshot().files.disk
