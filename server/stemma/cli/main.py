@@ -1,6 +1,7 @@
 """The command line. It loads only the subcommand that runs, so that each starts quickly."""
 
 import importlib
+import io
 import os
 import sys
 from typing import Any
@@ -78,3 +79,6 @@ def main() -> None:
     A TARGET is PATH::QUALNAME, PATH:LINE, a path, or a dotted or unique name.
     Exit status: 0 fine, 1 findings or nothing resolved, 2 error.
     """
+    if os.name == "nt" and isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        # A code page and CRLF would spoil a diff or a page that is written to a file.
+        sys.stdout.reconfigure(encoding="utf-8", newline="\n")
