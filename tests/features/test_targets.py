@@ -11,6 +11,8 @@ SHOP = """
     class Cart:
         def total(self):
             return 0
+    class Basket(Cart): ...
+    #- README.md
     #- src/shop/tax.py
     def total(): ...
     def rate(): ...
@@ -30,6 +32,7 @@ SHOP = """
         ("src/shop", "src/shop/__init__.py"),
         ("rate", "src/shop/tax.py::rate"),
         ("store.vat", "src/shop/tax.py::rate"),
+        ("Basket.total", "src/shop/cart.py::Cart.total"),
         ("shop.tax", "src/shop/tax.py"),
         ("shop.Cart.total", "src/shop/cart.py::Cart.total"),
         ("ucxl://any:any@project:any/src/shop/tax.py#total", "src/shop/tax.py::total"),
@@ -47,6 +50,7 @@ def test_each_form_of_target(project, target, symbol):
         ("src/shop/tax.py::rote", "Did you mean rate"),
         ("tax.py::rate", r"Did you mean src/shop/tax\.py"),
         ("src/shop/tax.py:9", "from 1 to 2"),
+        ("README.md", "not a Python file"),
         ("missing", "No function, class or module is named"),
         ("Cart.totl", "Did you mean total"),
         ("LIMIT", "variable of src/store/__init__.py"),

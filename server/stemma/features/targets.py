@@ -26,12 +26,13 @@ def find_target(snapshot: Snapshot, text: str, job: Job, cwd: Path | None = None
     files, text = snapshot.files, text.strip()
     if text.startswith("ucxl://"):
         text, cwd = _without_address(files, text), None
+    here = cwd or files.root
     if "::" in text:
         path, _, qualname = text.partition("::")
         return _in_file(files, _python_file(files, path, cwd), qualname.replace("::", "."))
     if place := re.fullmatch(r"(.+?):(\d{1,9})(?::\d+)?", text):
         return _at_line(files, _python_file(files, place[1], cwd), int(place[2]))
-    if is_python(text) or text in (".", "..") or "/" in text or os.sep in text:
+    if is_python(text) or _is_path(text) or ("." in text and os.path.isfile(here / text)):
         return Symbol(_python_file(files, text, cwd))
     return _by_name(snapshot, text, job)
 
@@ -39,8 +40,7 @@ def find_target(snapshot: Snapshot, text: str, job: Job, cwd: Path | None = None
 def find_targets(snapshot: Snapshot, text: str, job: Job, cwd: Path | None = None) -> list[Symbol]:
     """As `find_target`, but a folder stands for every module in it."""
     files = snapshot.files
-    is_path = text in (".", "..") or "/" in text or os.sep in text
-    if ":" not in text and (is_path or os.path.isdir((cwd or files.root) / text)):
+    if ":" not in text and (_is_path(text) or os.path.isdir((cwd or files.root) / text)):
         folder = f"{workspace_path(files, text, cwd)}/".lstrip("/")
         if modules := [Symbol(path) for path in files.python_paths if path.startswith(folder)]:
             return modules
@@ -65,6 +65,10 @@ def workspace_path(files: FileSet, text: str, cwd: Path | None = None) -> str:
     namesakes = [path for path in files.paths if path.endswith(f"/{Path(text).name}")]
     nearest = namesakes or difflib.get_close_matches(text, files.python_paths, n=3)
     raise StemmaError(f"There is no file {text}.", fix=_suggest(nearest) or _FORMS)
+
+
+def _is_path(text: str) -> bool:
+    return text in (".", "..") or "/" in text or os.sep in text
 
 
 def _without_address(files: FileSet, text: str) -> str:
@@ -126,8 +130,20 @@ def _by_name(snapshot: Snapshot, dotted: str, job: Job) -> Symbol:
         )
     if not all(part.isidentifier() for part in dotted.split(".")):
         raise StemmaError(f"`{dotted}` is not a target.", fix=_FORMS)
-    package, _, name = dotted.rpartition(".")
-    defines_name = re.compile(rb"(?:def|class)\s+%b\b" % name.encode())
+    if found := _defined(files, dotted, job):
+        return _only(dotted, found)
+    owner, _, name = dotted.rpartition(".")
+    if owner and (found := _reached(snapshot, owner, name, job)):
+        return _only(dotted, found)
+    where = f" in `{owner}`" if owner else ""
+    raise StemmaError(
+        f"No function, class or module{where} is named `{name}`.",
+        fix=_instead_of(files, name, job) or _FORMS,
+    )
+
+
+def _defined(files: FileSet, dotted: str, job: Job) -> list[Symbol]:
+    defines_name = re.compile(rb"(?:def|class)\s+%b\b" % dotted.rpartition(".")[2].encode())
     exact, exported, modules = [], [], []
     for path in files.python_paths:
         job.checkpoint()
@@ -141,16 +157,19 @@ def _by_name(snapshot: Snapshot, dotted: str, job: Job) -> Symbol:
                 # As in `flask.Flask.run`, where a package exports what a module defines.
                 elif dotted.endswith(f".{qualname}") and f".{dotted[: -len(qualname)]}" in module:
                     exported.append(Symbol(path, qualname))
-    if found := exact or modules or exported:
-        return _only(dotted, found)
-    # Only the graph follows an export from another package, or under another name.
-    if package and (imported := snapshot.graph(job).resolve("", dotted)):
-        return _only(dotted, list(imported))
-    where = f" in `{package}`" if package else ""
-    raise StemmaError(
-        f"No function, class or module{where} is named `{name}`.",
-        fix=_instead_of(files, name, job) or _FORMS,
-    )
+    return exact or modules or exported
+
+
+def _reached(snapshot: Snapshot, owner: str, name: str, job: Job) -> list[Symbol]:
+    """What only the graph knows: an export under another name, or an inherited method."""
+    graph = snapshot.graph(job)
+    found = graph.resolve("", f"{owner}.{name}") or [
+        member
+        for heir in _defined(snapshot.files, owner, job)
+        if heir.qualname
+        for member in graph.resolve(heir.path, f"{heir.qualname}.{name}")
+    ]
+    return list(dict.fromkeys(found))
 
 
 def _instead_of(files: FileSet, name: str, job: Job) -> str:
