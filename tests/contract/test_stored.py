@@ -3,6 +3,7 @@
 The key in it was made for this sample and guards nothing.
 """
 
+import os
 import shutil
 from pathlib import Path
 
@@ -53,9 +54,13 @@ def test_the_baseline(project):
 
 def test_the_log_with_its_audit_conflict_search_and_undo(project):
     kinds = [line.split()[3] for line in project.stemma("log").stdout.splitlines()]
-    assert kinds == ["edit", "search", "conflict", "access", "access", "access"]
+    assert kinds == ["undo", *["edit"] * 3, "search", "conflict", *["access"] * 3]
     assert "return 7" in project.stemma("log", "60895697").stdout
     assert "total >= 50" in project.stemma("log", "cac6ba67").stdout
+    assert project.stemma("undo").exit_code == 0
+    deleted = project.root / "tool.py"
+    assert deleted.read_bytes() == "\ufeffprint('café')\r\n".encode()
+    assert os.access(deleted, os.X_OK)
     assert project.stemma("undo").exit_code == 0
     assert "return total > 50" in project.read("pay.py")
 
