@@ -50,6 +50,7 @@ def test_each_form_of_target(project, target, symbol):
         ("src/shop/tax.py::rote", "Did you mean rate"),
         ("tax.py::rate", r"Did you mean src/shop/tax\.py"),
         ("src/shop/tax.py:9", "from 1 to 2"),
+        ("Cart.rate", r"Did you mean src/shop/tax\.py::rate"),
         ("README.md", "not a Python file"),
         ("missing", "No function, class or module is named"),
         ("Cart.totl", "Did you mean total"),

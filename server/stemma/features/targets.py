@@ -173,6 +173,8 @@ def _reached(snapshot: Snapshot, owner: str, name: str, job: Job) -> list[Symbol
 
 
 def _instead_of(files: FileSet, name: str, job: Job) -> str:
+    if namesakes := _defined(files, name, job):
+        return _suggest([str(symbol) for symbol in namesakes])
     assigns_name = re.compile(rb"^%b *[:=]" % name.encode(), re.MULTILINE)
     defined: set[bytes] = set()
     for path in files.python_paths:
@@ -181,7 +183,8 @@ def _instead_of(files: FileSet, name: str, job: Job) -> str:
         if assigns_name.search(data):
             return f"It is a variable of {path}: give that path."
         defined.update(_DEFINED_NAME.findall(data))
-    return _suggest(difflib.get_close_matches(name, sorted(map(bytes.decode, defined)), n=3))
+    others = sorted(map(bytes.decode, defined - {name.encode()}))
+    return _suggest(difflib.get_close_matches(name, others, n=3))
 
 
 def _only(text: str, symbols: list[Symbol]) -> Symbol:

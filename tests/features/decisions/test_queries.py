@@ -75,6 +75,13 @@ def test_why_gives_records_and_numbered_versions(shop):
     assert (titles(answer)[0], answer["line"]) == ("Tax by country", 1)
 
 
+def test_a_dotted_name_that_is_gone_is_told_with_its_commit(project):
+    project.commit("Start", "#- cart.py\nclass Cart:\n    def clear(self):\n        return 1\n")
+    gone = project.commit("Never empty it", "#- cart.py\nclass Cart: ...\n")
+    assert f"Cart.clear went in {gone[:8]}" in project.stemma("why", "Cart.clear").stderr
+    assert "is named `total`" in project.stemma("why", "Cart.total").stderr
+
+
 def test_why_as_it_was_has_the_name_and_the_records_of_then(shop):
     shop.commit("Write records", RECORDS)
     shop.git("mv", "shop/tax.py", "shop/vat.py")

@@ -1,6 +1,7 @@
 """The workspace as it was at an earlier commit."""
 
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
@@ -11,6 +12,7 @@ from stemma.decisions.history import History
 from stemma.decisions.records.find import place_of
 from stemma.features.lineage import lineage_of
 from stemma.features.snapshot import Snapshot
+from stemma.features.targets import find_target
 from stemma.git.run import MissingObject
 from stemma.graph.model import CallGraph
 from stemma.syntax.files import FileSet
@@ -69,8 +71,13 @@ def name_then(snapshot: Snapshot, earlier: Snapshot, symbol: Symbol, job: Job) -
 
 
 def explain_absence(snapshot: Snapshot, target: str, job: Job) -> StemmaError | None:
-    """What became of `PATH::QUALNAME` or of a path, if history knows."""
+    """What became of a path, a `PATH::QUALNAME` or a dotted name, if history knows."""
     history, (path, _, qualname) = snapshot.history, target.partition("::")
+    owner, _, name = target.rpartition(".")
+    if owner and not path.endswith(".py"):
+        with suppress(StemmaError):
+            path, around = find_target(snapshot, owner, job)
+            qualname = f"{around}.{name}".lstrip(".")
     if not isinstance(history, History) or not path.endswith(".py"):
         return None
     fate = history.fate(Symbol(path, qualname), job) if qualname else history.path_fate(path, job)
