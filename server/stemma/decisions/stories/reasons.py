@@ -51,7 +51,8 @@ _CUES = {
         r"refactor|clean(?:ed|s|ing)?[ -]?up|simplif|renam|extract|inline|dedup|tidy|reorgani[sz]"
         r"|^move[sd]?\b|unused|dead code|pyupgrade|lint|flake8|ruff|mypy|typing|type (?:hint|ann)"
         r"|type (?:check|errors)|types?\)|pyright|fix\w* black"
-        r"|^bump|pep ?8|style\b|reformat|moderni[sz]|f-?strings?|typos?\b|mis+pel|spelling|grammar"
+        r"|^bump|pep ?8|^style\b|(?:cod(?:e|ing)|fix\w*) style|style (?:fix|issue|change)|reformat"
+        r"|moderni[sz]|(?:us(?:e|ing)|to|more) f-?strings\b|typos?\b|mis+pel|spelling|grammar"
     ),
     Reason.DESIGN_DECISION: (
         r"adr[- ]?\d|design|decid|decision|instead of|rather than|in favou?r of|by default"
