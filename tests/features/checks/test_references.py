@@ -85,12 +85,22 @@ def test_a_name_that_left_its_module_or_class(project):
     assert findings(project)[0].rewordings[0].title == "Update to `shop.money.round_total`"
 
 
+def test_of_namesakes_that_are_gone_a_comment_means_that_of_its_own_file(project):
+    own = "#- shop/bill.py\n# Rounded as by `round_total`.\n"
+    project.write(CODE).commit("Start", f"{own}def round_total(): ...\n")
+    project.commit("Drop ours", own)
+    project.commit("Drop the other", "#- shop/cart.py\n")
+    (finding,) = findings(project)
+    assert "removed from shop/bill.py" in finding.message
+
+
 def test_only_claims_are_reported(project):
     spared = [
         "## Context\n\n`flat_rate` is slow.",
         "## Decision\n\nRemove `flat_rate`.",
         "## Decision\n\n`flat_rate` is deprecated. Callers of `flat_rate` must move.",
         "## Decision\n\nThe old `flat_rate` knew two countries.",
+        "## Decision\n\nFor versions older than 2.1, define `flat_rate` too.",
         "## Decision\n\nUse `babel.flat_rate` and `never_defined_here`.",
         "Status: superseded\n\nUse `flat_rate`.",
     ]
@@ -100,7 +110,7 @@ def test_only_claims_are_reported(project):
     project.git("rm", "-q", "shop/legacy_tax.py")
     project.commit("Drop")
     project.commit("Look back", "#- docs/adr/0009-later.md\n# Later\n\nWe miss `flat_rate`.\n")
-    assert [finding.path for finding in findings(project)] == ["docs/adr/0007-tax.md"]
+    assert [finding.path for finding in findings(project)] == ["docs/adr/0008-tax.md"]
 
 
 def test_of_the_options_only_the_chosen_one_is_a_claim(project):
@@ -121,6 +131,8 @@ def test_docstrings_and_comments_but_not_disabled_code(project):
             # Keep in step with Cart.clear().
             print()
             # total = flat_rate("de")
+            print()
+            # MAX_ITEMS = 50  # unused
     '''
     project.write(user).commit("Start", CODE)
     project.commit("Drop", "#- shop/legacy_tax.py\n#- shop/cart.py\nclass Cart: ...\n")

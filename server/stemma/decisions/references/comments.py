@@ -13,7 +13,7 @@ from stemma.syntax.source import Source, Span
 
 _DISABLED_CODE = re.compile(
     r"^[ \t]*#[ \t]*(?:(?:async )?def \w+\(|class \w+[(:]|from [\w.]+ import |[\w.]+[,(]\s*$"
-    r"|(?:assert |return |[\w.]+ = )?[\w.]+\(.*[),]\s*$)",
+    r"|[\w.]+ = \S+[ \t]*(?:#.*)?$|(?:assert |return |[\w.]+ = )?[\w.]+\(.*[),]\s*$)",
     re.MULTILINE,
 )
 _WORD = re.compile(rb"[\w\x80-\xff]+")

@@ -119,7 +119,7 @@ class Departures:
             removals = [removal for removal in removals if removal.path in homes]
         elif self._code.uses(name):
             return None
-        for removal in removals:
+        for removal in sorted(removals, key=lambda removal: removal.path != origin):
             is_unread = removal.path not in self._files and self._is_there(removal.path)
             if removal.after is None and is_unread:
                 return None

@@ -34,7 +34,8 @@ _OLD_BEFORE = re.compile(
 _OF_THE_PAST = re.compile(
     r"\b(?:formerly|previously|originally|historically|no longer|any ?more|in the past|at the time"
     r"|(?<!is )(?<!are )(?<!be )used to (?:be|have|live|call|do|use)|backwards?.compat\w*"
-    r"|(?:before|until|prior to|since|in) (?:version |v)?\d+\.\d|regression"
+    r"|(?:before|until|prior to|since|in|(?:low|old|earli)er than) (?:version |v)?\d+\.\d"
+    r"|regression"
     r"|(?:adapted|copied|taken|borrowed|ported|derived|extracted|lifted|vendored) from)",
     re.IGNORECASE,
 )
