@@ -1,5 +1,9 @@
 import contextlib
 import sqlite3
+from pathlib import Path
+
+import psutil
+import pytest
 
 from stemma.store.cache import Cache
 
@@ -19,9 +23,19 @@ def test_a_changed_value_is_a_miss(tmp_path):
     assert cache.get("shelf", "key") is None
 
 
-def test_a_garbled_file_is_rebuilt_with_one_warning(tmp_path, caplog):
-    (tmp_path / "c").write_bytes(b"no database" * 500)
+@pytest.mark.parametrize("sound_bytes", [0, 4096], ids=["header", "pages"])
+def test_a_garbled_file_is_rebuilt_with_one_warning(tmp_path, caplog, monkeypatch, sound_bytes):
+    def unlink_as_on_windows(file, unlink=Path.unlink):
+        if str(file.resolve()) in (held.path for held in psutil.Process().open_files()):
+            raise PermissionError(file)
+        unlink(file)
+
+    monkeypatch.setattr(Path, "unlink", unlink_as_on_windows)
     cache = Cache(tmp_path / "c")
+    with contextlib.closing(sqlite3.connect(cache.file)) as database:
+        database.execute("CREATE TABLE entries (shelf, key, checksum, value)")
+    data = cache.file.read_bytes()
+    cache.file.write_bytes(data[:sound_bytes].ljust(len(data), b"?"))
     assert cache.get("shelf", "key") is None
     cache.put("shelf", "key", b"value")
     assert cache.get("shelf", "key") == b"value"

@@ -102,15 +102,18 @@ class Cache:
             database = sqlite3.connect(
                 self.file, timeout=_BUSY_SECONDS, isolation_level="IMMEDIATE"
             )
-            # Switching modes does not wait for a lock. The mode is stored, so one winner will do.
-            with contextlib.suppress(sqlite3.OperationalError):
-                database.execute("PRAGMA journal_mode = WAL")
-            database.execute("PRAGMA synchronous = OFF")  # Checksums catch what a power cut tears.
-            database.execute(_SCHEMA)
+            try:
+                _set_up(database)
+            except sqlite3.Error:
+                database.close()
+                raise
             threads.database = database
         return database
 
     def _discard(self) -> None:
+        """Windows removes no open file. If another process has it, the next failure tries again."""
+        if database := getattr(self._threads, "database", None):
+            database.close()
         self._threads = threading.local()
         for suffix in ("", "-wal", "-shm"):
             with contextlib.suppress(OSError):
@@ -120,6 +123,14 @@ class Cache:
         if not self._has_complained:
             self._has_complained = True
             log.warning(message)
+
+
+def _set_up(database: sqlite3.Connection) -> None:
+    # Switching modes does not wait for a lock. The mode is stored, so one winner will do.
+    with contextlib.suppress(sqlite3.OperationalError):
+        database.execute("PRAGMA journal_mode = WAL")
+    database.execute("PRAGMA synchronous = OFF")  # Checksums catch what a power cut tears.
+    database.execute(_SCHEMA)
 
 
 def _bytes_in(database: sqlite3.Connection) -> int:
