@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -43,7 +43,7 @@ def scan(root: Path, repository: Repository | None, exclude: tuple[str, ...]) ->
             name in NEVER_SOURCE or is_foreign(parent) or _is_generated(f"{root}/{folder}")
         )
 
-    paths: Iterable[str] = repository.files() if repository else _walk(str(root), "")
+    paths = repository.files() if repository else _walk(str(root), "", is_foreign)
     return {
         path: stamp
         for path in paths
@@ -82,15 +82,14 @@ def _is_generated(folder: str) -> bool:
     return any(os.access(f"{folder}/{name}", os.F_OK) for name in (*_ENVIRONMENT_FILES, *marks))
 
 
-def _walk(folder: str, prefix: str) -> Iterator[str]:
+def _walk(folder: str, prefix: str, is_foreign: Callable[[str], bool]) -> Iterator[str]:
     try:
         entries = list(os.scandir(folder))
     except OSError:
         return
     for entry in entries:
+        path = prefix + entry.name
         if not entry.is_dir(follow_symlinks=False):
-            yield prefix + entry.name
-        elif entry.name == ".stemma" or not (
-            entry.name.startswith(".") or entry.name in NEVER_SOURCE or _is_generated(entry.path)
-        ):
-            yield from _walk(entry.path, f"{prefix}{entry.name}/")
+            yield path
+        elif (entry.name == ".stemma" or not entry.name.startswith(".")) and not is_foreign(path):
+            yield from _walk(entry.path, f"{path}/", is_foreign)
