@@ -32,6 +32,7 @@ from stemma.syntax.shapes import Shape
 from stemma.syntax.source import Span
 
 _WORDS_IN_A_SUMMARY = 40
+_SIGNATURES_OUTLIVED = 2
 
 
 def staleness_by_symbol(
@@ -102,15 +103,17 @@ def _may_reach(snapshot: Snapshot, archive: Archive, context: Context, score: fl
         return False
     now = shape_of(files, context.symbol)
     assert now
-    earlier = [
-        old
+    changes = [
+        (old, new)
         for old, new in changes_among(archive, edits)
         if context.record or old.docstring == new.docstring == now.docstring
     ]
-    return bool(earlier) and (
-        min(round(len(earlier) * LARGEST_LOCAL, 2), _ceiling(context)) >= score
+    signatures = sum((a.parameters, a.raises) != (b.parameters, b.raises) for a, b in changes)
+    return bool(changes) and (
+        min(round(len(changes) * LARGEST_LOCAL, 2), _ceiling(context)) >= score
+        or not _outlives(context, signatures)
         or any(
-            mismatches(text, old, now, ()) or tells_parameters(text, old, now) for old in earlier
+            mismatches(text, old, now, ()) or tells_parameters(text, old, now) for old, _ in changes
         )
     )
 
@@ -153,11 +156,17 @@ def _staleness(
         own = news(own)
         then, now = _shape_before(archive, lineage, own), shape_of(snapshot.files, context.symbol)
         found = _mismatches(snapshot, archive, context, then)
-        if not found and not (then and now and tells_parameters(context.text, then, now)):
+        tells = then and now and tells_parameters(context.text, then, now)
+        if not (found or tells) and _outlives(context, sum(bool(v.details) for v in own)):
             # What the text never spoke of cannot make it untrue.
             own = [version._replace(scope=version.story.scope or "local") for version in own]
             ceiling = inf if any(version.story.scope for version in own) else _ceiling(context)
     return staleness_of(own, map(of_neighbour, neighbours), found, ceiling)
+
+
+def _outlives(context: Context, signatures: int) -> bool:
+    """Whether a text that never spoke of them may still hold after so many changed signatures."""
+    return signatures <= (0 if context.record else _SIGNATURES_OUTLIVED)
 
 
 def _ceiling(context: Context) -> float:

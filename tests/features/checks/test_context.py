@@ -56,6 +56,15 @@ def test_changes_add_up_until_the_docstring_is_edited(project):
     assert staleness(project) == 0
 
 
+def test_a_text_that_names_no_parameter_outlives_only_so_many_signatures(project):
+    project.write("#- docs/adr/0001-prices.md\n# Prices\n\nOnly `net_price` adds tax.\n")
+    stale = []
+    for parameters in "amount", "amount, a", "amount, a, b", "amount, a, b, c":
+        project.commit("Change", shop(parameters, docstring="The price."))
+        stale.append([path.rpartition(".")[2] for _, path, _ in findings(project)])
+    assert stale == [[], [], ["md"], ["md", "py"]]
+
+
 def test_a_change_of_a_neighbour_counts_by_half_if_its_scope_is_stated(project):
     project.commit("Start", shop())
     project.commit("Raise the rate", shop(rate=2))
