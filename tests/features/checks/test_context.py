@@ -184,8 +184,8 @@ def test_the_fixes_of_one_pull_request_are_one(project):
 @pytest.mark.parametrize(("words", "figure"), [(5, 0.4), (50, 0.5)])
 def test_a_short_text_outlives_changes_that_it_never_spoke_of(project, words, figure):
     for count in range(6):
-        parameters = ", ".join(["amount", *"abcde"[:count]])
-        project.commit("Take more", shop(parameters, docstring="Price " * words))
+        parameters = ", ".join(["amount", *"ab"[:count]])
+        project.commit("Take more", shop(parameters, count, docstring="Price " * words))
     assert (staleness(project), bool(findings(project))) == (figure, figure == 0.5)
 
 
