@@ -6,7 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from stemma.core.job import Job
+from stemma.mcp import acting
+from stemma.mcp.session import Session
 from stemma.synthesis.models import ModelError, ScriptedModel
+from stemma.verify.trust import grant
 from tests.support.programs import program, require
 
 CLAMP = """
@@ -259,6 +263,11 @@ def test_a_patch_for_one_of_two_causes_is_shown_but_not_applied(project, no_fuzz
     assert "for 1 of 2 failing tests" in result.stderr
     assert "Does not mend tests/test_net.py::test_online." in result.stderr
     assert "stemma fix --apply -- tests/test_shop.py::test_clamp" in result.stderr
+
+    grant(project.root)
+    monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
+    answer = acting.fix(Session.open(project.workspace, Job()), apply=True, budget=300)
+    assert "nothing was written. To apply it, name only tests/test_shop.py::test_clamp" in answer
     assert "max(" in project.read("src/shop/__init__.py")
 
 

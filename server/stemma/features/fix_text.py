@@ -58,6 +58,14 @@ def heading(number: int, patch: Patch) -> Iterator[str]:
     yield from (f"  {line}" for line in patch.evidence)
 
 
+def tests_mended(report: FixReport, patch: Patch) -> list[str]:
+    """A few ids that select none of the tests that the patch leaves failing."""
+    left = {test.partition("[")[0] for test in patch.still_failing}
+    mended = (test.id for test, _ in report.failures if test.id not in patch.still_failing)
+    ids = (test if (whole := test.partition("[")[0]) in left else whole for test in mended)
+    return list(dict.fromkeys(ids))[:_LINES_SHOWN]
+
+
 def _some(lines: list[str]) -> Iterator[str]:
     yield from (f"  {one_line(line, 200)}" for line in lines[:_LINES_SHOWN])
     if len(lines) > _LINES_SHOWN:

@@ -67,11 +67,14 @@ def fix(
     report = fixing.synthesize(snapshot, trust, request, job, listener)
     lines = [*fix_text.opening(report), *notices]
     for patch in report.patches[:1]:
-        if apply:
+        fate = _APPLIED if apply else _NOT_APPLIED
+        if patch.still_failing:
+            mended = ", ".join(fix_text.tests_mended(report, patch))
+            fate = f"Some tests still fail, so nothing was written. To apply it, name only {mended}"
+        elif apply:
             job.checkpoint()
             apply_edits(snapshot, f"Fix with {patch.title}", patch.edits)
-        lines += ["", *fix_text.heading(1, patch), _APPLIED if apply else _NOT_APPLIED]
-        lines += ["", fix_text.diff_of(patch)]
+        lines += ["", *fix_text.heading(1, patch), fate, "", fix_text.diff_of(patch)]
     return "\n".join(lines)
 
 

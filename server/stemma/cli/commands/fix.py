@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from stemma.features.fix import FixReport
     from stemma.synthesis.choice import Patch
 
-_TESTS_NAMED = 5
-
 
 @click.command()
 @click.argument("pytest_args", nargs=-1)
@@ -84,12 +82,12 @@ def command(
 
 
 def _how_to_take(report: "FixReport", patch: "Patch") -> str:
-    mended = (test.id for test, _ in report.failures if test.id not in patch.still_failing)
-    functions = list(dict.fromkeys(test.partition("[")[0] for test in mended))
+    from stemma.features.fix_text import tests_mended
+
     return (
         "\nSome tests still fail, so nothing was applied. To take this patch, pipe it to "
         "`git apply`, or name only the tests that it mends, from the project's root:\n"
-        f"  stemma fix --apply -- {shlex.join(functions[:_TESTS_NAMED])}"
+        f"  stemma fix --apply -- {shlex.join(tests_mended(report, patch))}"
     )
 
 

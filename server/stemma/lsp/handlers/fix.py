@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from stemma.core.job import Job
-from stemma.core.text import one_line
+from stemma.core.text import counted, one_line
 from stemma.features.findings import Finding
 from stemma.lsp.document import Document
 from stemma.lsp.providers import Action, Invocation
@@ -107,8 +107,14 @@ async def _offer(server: Server, document: Document, report: "FixReport") -> "Pa
     if not report.patches:
         server.editor.tell(report.summary)
         return None
-    choices = {
-        f"Apply {number}: {one_line(patch.title, 90)}": patch
-        for number, patch in enumerate(report.patches, 1)
-    }
+    choices = {_label(number, patch): patch for number, patch in enumerate(report.patches, 1)}
     return choices.get(await server.editor.choose(report.summary, [*choices, "Cancel"]) or "")
+
+
+def _label(number: int, patch: "Patch") -> str:
+    """Some editors show the question before the page, so the warnings are here too."""
+    warnings = ["doubtful"] * patch.is_doubtful
+    if patch.still_failing:
+        warnings.append(f"leaves {counted(len(patch.still_failing), 'test')} failing")
+    remark = f" ({', '.join(warnings)})" if warnings else ""
+    return f"Apply {number}{remark}: {one_line(patch.title, 90)}"
