@@ -5,6 +5,7 @@ from stemma.features.conflict_history import causes, conflict_markdown
 from stemma.features.conflicts import choices, conflict_findings, conflicts_in, safe_edit
 from stemma.git.merging import operation, unmerged_paths
 from stemma.merge import markers
+from stemma.merge.wording import deed
 from tests.support.merging import MIXED, SAFE, diverge, versions
 
 MOVED = """
@@ -176,6 +177,12 @@ def test_without_a_base_nothing_is_called_safe(project):
     assert safe_edit(conflicts) is None
     assert "hold the base" in next(conflict_findings(conflicts)).message
     assert len(list(choices(conflicts, conflicts.sites[0]))) == 3
+
+
+def test_long_lines_are_quoted_where_they_differ():
+    start = "context=None, partial=False, many=None, instance=None, "
+    told = deed(f"{start}source=None):\nf(source)\n", f"{start}origin=None):\nf(origin)\n")
+    assert told == "changed `source` to `origin`, and changed 1 more line"
 
 
 def test_markers_in_a_string_are_no_conflict(project):

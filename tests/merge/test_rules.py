@@ -68,6 +68,12 @@ def test_a_deep_expression_is_no_trouble(edits_it):
     assert (len(result.conflicts), result.fallback) == (edits_it, "")
 
 
+def test_blocks_nested_beyond_the_stack_are_left_to_git():
+    base = "".join(" " * depth + "if a:\n" for depth in range(95)) + " " * 95 + "f(a)\n"
+    result = merged(base, base.replace("(a", "(a, k=1"), base.replace("(a", "(a, j=1"))
+    assert result.fallback == "the file is nested too deeply"
+
+
 def test_syntax_newer_than_the_interpreter_merges():
     base = "from m import b\ntype Pair[T] = tuple[T, T]\n"
     result = merged(base, base.replace(" b", " a, b"), base.replace(" b", " b, c"))

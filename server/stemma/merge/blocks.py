@@ -31,7 +31,6 @@ def _merge_items(base: Item, ours: Item, theirs: Item, scope: Scope) -> list[Pie
     texts = Texts(*(item.text for item in items))
     if (agreed := texts.agreed()) is not None:
         return [agreed]
-    scope.checkpoint()
     scope = scope.inside(ours if ours.name != base.name else theirs)
     if base.kind == "comment" and (prose := merge_neighbouring_lines(texts)) is not None:
         return _unless_lines_merge(texts, prose, {"prose"}, scope)

@@ -66,6 +66,7 @@ class Imports:
         ]
         base, ours, theirs = self._sets = [set(_bindings(side)) for side in self._sides]
         self._wanted = (ours & theirs) | ((ours | theirs) - base)
+        self._one_sided = (ours ^ theirs) - base
         self._texts = [block.text for block in blocks]
         self._wanted -= {binding for binding in ours ^ theirs if self._is_given_up(binding)}
         bound = {binding.name for binding in self._wanted}
@@ -79,7 +80,7 @@ class Imports:
     def is_contested(self, item: Item) -> bool:
         """Whether it adds a binding that the other side's changes speak against."""
         base, ours, theirs = self._sets
-        for binding in set(read_import(item.phrase).bindings) - base - (ours & theirs):
+        for binding in set(read_import(item.phrase).bindings) & self._one_sided:
             own, other = (ours, theirs) if binding in ours else (theirs, ours)
             rivals = [b for b in other - base - own if b.name == binding.name != "*"]
             if any(b.module or binding.module or " " in b.entry + binding.entry for b in rivals):
@@ -126,9 +127,9 @@ class Imports:
         return self._filtered(read_import(known or _parsed(text)), text) if text else ""
 
     def _filtered(self, statement: Import, text: str) -> str:
-        bindings, everything = statement.bindings, set().union(*self._sets)
+        bindings = statement.bindings
         keeps = [
-            (binding in self._wanted or binding not in everything)
+            (binding in self._wanted or not any(binding in side for side in self._sets))
             and (binding not in self._written or binding in self._repeats)
             for binding in bindings
         ]

@@ -24,6 +24,14 @@ class Entry(NamedTuple):
     """The comment after it on its line."""
 
 
+class Style(NamedTuple):
+    is_bracketed: bool
+    starts_below: bool
+    is_wrapped: bool
+    is_upright: bool
+    """Whether each entry has a line of its own."""
+
+
 class Listing(NamedTuple):
     opening: str
     remark: str
@@ -35,18 +43,9 @@ class Listing(NamedTuple):
     """With the space and comment lines before the bracket."""
     line: str
     """What stands before the list on its first line."""
-
-    @property
-    def style(self) -> tuple[bool, bool, bool, bool]:
-        breaks = ["\n" in entry.lead for entry in self.entries] or [False]
-        return bool(self.opening), breaks[0], any(breaks[1:]) or breaks[0], all(breaks)
-
-    @property
-    def separator(self) -> str:
-        """The space before an entry that is not the first."""
-        leads = [entry.lead for entry in self.entries]
-        is_upright = leads and all("\n" in lead for lead in leads[1:] or leads)
-        return _line_break(leads[-1]) if is_upright else " "
+    style: Style
+    separator: str
+    """The space before an entry that is not the first."""
 
 
 def read_listing(phrase: Phrase) -> Listing:
@@ -61,6 +60,7 @@ def read_listing(phrase: Phrase) -> Listing:
         space = re.sub(r"(#.*)|[ \t]*,", r"\1", phrase.between(left, right))
         remarks.append(remark[0] if (remark := _LINE_COMMENT.match(space)) else "")
         leads.append(space[len(remarks[-1]) :])
+    breaks = ["\n" in lead for lead in leads[:-1]] or [False]
     return Listing(
         parts[0].text if is_bracketed else "",
         remarks[0],
@@ -69,6 +69,8 @@ def read_listing(phrase: Phrase) -> Listing:
         bool(inner) and inner[-1].kind == ",",
         leads[-1] + (parts[-1].text if is_bracketed else ""),
         phrase.between(phrase.data.rfind(b"\n", 0, phrase.start) + 1, phrase.start),
+        Style(is_bracketed, breaks[0], any(breaks), all(breaks)),
+        _line_break(leads[-2]) if all(breaks[1:] or breaks) else " ",
     )
 
 
@@ -77,11 +79,15 @@ def leading_side(base: Listing, ours: Listing, theirs: Listing) -> int:
     if not ours.entries or not theirs.entries:
         return 1 if ours.entries else 2
     for side, (flat, other) in enumerate(((theirs, ours), (ours, theirs)), 1):
-        has_grown = len(other.entries) > len(base.entries) and other.style[2]
+        has_grown = len(other.entries) > len(base.entries) and other.style.is_wrapped
         added = sum(len(e.text) + 2 for e in other.entries) - sum(
             len(e.text) + 2 for e in base.entries
         )
-        if has_grown and not flat.style[2] and len(_as_written(flat)) + added > _WIDEST_USUAL:
+        if (
+            has_grown
+            and not flat.style.is_wrapped
+            and len(_as_written(flat)) + added > _WIDEST_USUAL
+        ):
             return side
     if ours.style == theirs.style:
         return 2 if ours.separator == base.separator != theirs.separator else 1
@@ -111,7 +117,7 @@ def write_listing(like: Listing, entries: Sequence[Entry], *, is_tuple: bool = F
         if place == 0 and "#" not in lead:
             lead = _line_break(first) if "#" in first else first
         lead = lead or (like.separator if place else "")
-        column = len((like.line + text).rpartition("\n")[2])
+        column = len(text) - text.rfind("\n") - 1 if "\n" in text else len(like.line + text)
         overflows = place and wrap and column + len(lead + entry.partition("\n")[0]) >= width
         if "\n" not in lead and (needs_break or overflows):
             lead, is_reflowing = wrap or "\n" + indent_of(like.line) + "    ", not needs_break

@@ -40,17 +40,24 @@ class ListMerge:
     ) -> None:
         self._kind = phrases[0].kind
         self._is_set = is_set or self._kind in ("set", "names")
-        around = phrases[0].node and phrases[0].node.parent
-        self._is_record = around is not None and around.type in _AROUND_RECORDS
         self._merge_entry, self._rules = merge_entry, rules
         self._listings = [read_listing(phrase) for phrase in phrases]
         rows = [listing.phrases for listing in self._listings]
+        self._is_upright = all(side.style.is_upright for side in self._listings[1:])
+        around = phrases[0].node and phrases[0].node.parent
+        self._is_collection = not (around and around.type in _AROUND_RECORDS) and (
+            self._is_upright or all(entry.kind == "string" for row in rows for entry in row)
+        )
         self._aligned = Alignment(rows, [[self._look(entry) for entry in row] for row in rows])
+        self._stretches = list(self._aligned.stretches())
+        self._entries = [
+            dict(zip(row, listing.entries, strict=True))
+            for row, listing in zip(self._aligned.rows, self._listings, strict=True)
+        ]
         self._leader = leading_side(*self._listings)
 
     def text(self) -> str:
-        stretches = list(self._aligned.stretches())
-        numbers = list(dict.fromkeys(n for stretch in stretches for n in self._order(*stretch)))
+        numbers = list(dict.fromkeys(n for rows in self._stretches for n in self._order(*rows)))
         survivors = list(filter(self._survives, numbers))
         entries = [self._entry(number) for number in survivors]
         if self._repeats(survivors) or self._disturbs_positions(survivors):
@@ -93,8 +100,7 @@ class ListMerge:
         if self._kind in ("parameters", "argument_list"):
             return list(merge_sorted(ours, theirs, key=lambda n: _rank(self._aligned.latest(n))))
         # On one line, the entries that a side added may belong together, as `"-n", "1"` do.
-        is_free = self._is_set or all(side.style[3] for side in self._listings[1:])
-        for key in _SORT_KEYS if is_free or len(added) == 2 else ():
+        for key in _SORT_KEYS if self._is_set or self._is_upright or len(added) == 2 else ():
             rows = [[key(_bare(e.text)) for e in side.entries] for side in self._listings[1:]]
             if all(row == sorted(row) for row in rows) and (self._is_set or len(rows[0]) > 2):
                 return sorted(ours + theirs, key=lambda n: key(_bare(self._aligned.latest(n).text)))
@@ -109,9 +115,7 @@ class ListMerge:
         if self._kind == "argument_list":
             return _rank(entry) > 0
         if self._kind == "tuple" and not self._is_set:
-            kinds = {phrase.kind for side in self._listings for phrase in side.phrases}
-            is_upright = all(side.style[3] for side in self._listings[1:])
-            return not self._is_record and (kinds == {"string"} or is_upright)
+            return self._is_collection
         return entry.kind != "dictionary_splat"
 
     def _repeats(self, merged: list[int]) -> bool:
@@ -127,7 +131,7 @@ class ListMerge:
         if self._is_set:
             return False
         if self._kind in ("list", "tuple") and before not in sides and sides[0] != sides[1]:
-            kept = ([n for n in side if n in before] for side in sides)
+            kept = ([n for n in side if n < self._aligned.size] for side in sides)
             if any(row != sorted(row) for row in kept):
                 return True  # Whoever reorders a sequence cares about its order.
         if self._kind not in ("argument_list", "parameters", "tuple"):
@@ -168,7 +172,7 @@ class ListMerge:
                 if ours.meaning != theirs.meaning:
                     raise Clash
                 self._rules.add("added-twice")
-        written = Versions(*(self._written(side, number) for side in range(3)))
+        written = Versions(*(entries.get(number) for entries in self._entries))
         leads = Texts(*(entry.lead if entry else "" for entry in written))
         remarks = Texts(*(entry.remark if entry else "" for entry in written))
         lead, leader = merge_space(leads), self._listings[self._leader]
@@ -179,10 +183,6 @@ class ListMerge:
             is_upright = "\n" in leader.separator and side != self._leader
             lead = leads[side] if fits and not is_first and not is_upright else ""
         return Entry(lead, text, merge_space(remarks))
-
-    def _written(self, side: int, number: int) -> Entry | None:
-        phrase, listing = self._aligned[number][side], self._listings[side]
-        return listing.entries[listing.phrases.index(phrase)] if phrase else None
 
     def _frame(self) -> Listing:
         leader = self._listings[self._leader]

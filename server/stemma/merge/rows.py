@@ -86,6 +86,7 @@ class RowMerge:
 
     def _stretch(self, rows: list[list[int]], texts: Texts) -> list[Piece]:
         aligned, scope, (base, ours, theirs) = self._aligned, self._scope, rows
+        scope.checkpoint()
         if base == ours == theirs and len(set(texts)) == 1 and self._is_settled(base[0]):
             gap, self._previous = self._spacing.between(self._previous, base[0]), base[0]
             return [gap, aligned.latest(base[0]).text]

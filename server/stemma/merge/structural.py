@@ -61,6 +61,8 @@ def merge(
         return result
     except _GiveUp as failure:
         reason, proposal = failure.reason, failure.proposal
+    except RecursionError:
+        reason, proposal = "the file is nested too deeply", None
     except UnicodeEncodeError:
         reason, proposal = f"{like.encoding} cannot hold the merged text", None
     except Exception as error:  # Whatever goes wrong here, the user must still get a merge.

@@ -25,6 +25,10 @@ def deed(base: str, side: str) -> str:
         return f"{'added' if added else 'removed'} {_lines(added or removed)}"
     if len(removed) == len(added) == 1:
         return _word_deed(removed[0], added[0])
+    was, now = _most_telling(removed), _most_telling(added)
+    if was != now and _quoted(was) == _quoted(now):  # They differ beyond what a quote shows.
+        more = counted(max(len(removed), len(added)) - 1, "more line")
+        return f"{_word_deed(was, now)}, and changed {more}"
     return f"replaced {_lines(removed)} with {_lines(added)}"
 
 
@@ -42,8 +46,12 @@ def _word_deed(old: str, new: str) -> str:
 
 
 def _lines(lines: list[str]) -> str:
-    first = next((line for line in lines if line.startswith(("def ", "class "))), lines[0])
-    return _quoted(first) + (f" and {counted(len(lines) - 1, 'more line')}" if lines[1:] else "")
+    more = f" and {counted(len(lines) - 1, 'more line')}" if lines[1:] else ""
+    return _quoted(_most_telling(lines)) + more
+
+
+def _most_telling(lines: list[str]) -> str:
+    return next((line for line in lines if line.startswith(("def ", "class "))), lines[0])
 
 
 def _quoted(code: str) -> str:
