@@ -3,8 +3,10 @@
 import builtins
 import keyword
 import re
+import sys
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 from tree_sitter import Node
 
@@ -14,10 +16,11 @@ from stemma.merge.statements import IMPORTS, Item, stripped_lines
 from stemma.syntax.parse import parse, text_of
 from stemma.syntax.source import Source
 
-_TEXT_OR_WORD = re.compile(
+_TEXT = (
     r"""#.*|([bfruBFRU]{0,2}(?:('''|\"\"\")(?s:.*?)\2|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'))"""
-    r"|([^\W\d]\w*)"
 )
+_TEXT_OR_WORD = re.compile(rf"{_TEXT}|([^\W\d]\w*)")
+_TEXT_OR_CHAIN = re.compile(rf"{_TEXT}|(?:from|import) [\w.]+|([^\W\d][\w.]*)")
 _ESTABLISHED = 3
 """A name with fewer uses may vanish by chance, unless the file defines it."""
 _DEFINED = re.compile(r"\b(?:def|class) (\w+)|\bself\.(\w+) =")
@@ -51,6 +54,20 @@ def retired_names(texts: Texts, merged: str, kept: Collection[str]) -> list[str]
         if after[name] and not (ours[name] and theirs[name])
         if before[name] >= _ESTABLISHED or name in defined
     )
+
+
+def retired_attributes(texts: Texts, merged: str) -> set[str]:
+    """Each `owner.name` in the merge that one side had removed from the whole file."""
+    base, ours, theirs = map(_attributes, texts)
+    gone = base - (ours & theirs)
+    found = gone and gone & _attributes(merged)
+    # No side can have renamed what belongs to the standard library.
+    return {pair for pair in found if pair.partition(".")[0] not in sys.stdlib_module_names}
+
+
+def _attributes(text: str) -> set[str]:
+    chains = (chain.split(".") for chain in {found[-1] for found in _TEXT_OR_CHAIN.findall(text)})
+    return {".".join(pair) for chain in chains for pair in pairwise(chain)}
 
 
 def stale_locals(function: Sequence[Item], merged: str) -> dict[str, str | None]:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from stemma.merge.checks import newly_undefined
 from stemma.merge.flaws import new_flaws
-from stemma.merge.names import retired_names
+from stemma.merge.names import retired_attributes, retired_names
 from stemma.merge.result import Texts
 
 
@@ -26,9 +26,10 @@ class Review:
         return min(found, default=None)
 
     def _objections(self, merged: str, kept: Collection[str]) -> set[str]:
-        retired = retired_names(self._texts, merged, kept)
+        texts = self._texts
+        retired = *retired_names(texts, merged, kept), *retired_attributes(texts, merged)
         return {
             *(f"`{name}` would be undefined" for name in self.undefined(merged)),
             *(f"one side removed every `{name}`, and the other adds a use" for name in retired),
-            *new_flaws(merged, *self._texts[1:]),
+            *new_flaws(merged, texts.ours, texts.theirs),
         }
