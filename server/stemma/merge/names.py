@@ -5,7 +5,7 @@ import keyword
 import re
 import sys
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import pairwise
 
 from tree_sitter import Node
@@ -21,6 +21,7 @@ _TEXT = (
 )
 _TEXT_OR_WORD = re.compile(rf"{_TEXT}|([^\W\d]\w*)")
 _TEXT_OR_CHAIN = re.compile(rf"{_TEXT}|(?:from|import) [\w.]+|([^\W\d][\w.]*)")
+_WORD, _ATTRIBUTE = re.compile(r"\w+"), re.compile(r"\b(?=(\w+\.\w+))")
 _ESTABLISHED = 3
 """A name with fewer uses may vanish by chance, unless the file defines it."""
 _DEFINED = re.compile(r"\b(?:def|class) (\w+)|\bself\.(\w+) =")
@@ -37,32 +38,41 @@ def words_of(text: str) -> Counter[str]:
     return words
 
 
-def retired_names(texts: Texts, merged: str, kept: Collection[str]) -> list[str]:
+def retired_names(texts: Texts, merged: str, kept: Collection[str]) -> set[str]:
     """Names in the merge that one side had removed from the whole file."""
-    suspects = set()
-    base = set(stripped_lines(texts.base))
-    for side in texts[1:]:
-        gone = set(re.findall(r"\w+", "\n".join(base.difference(stripped_lines(side)))))
-        suspects |= {word for word in gone if word in merged}
-    if not suspects:
-        return []
-    before, ours, theirs, after = map(words_of, (*texts, merged))
+    suspects = _contested(texts, _WORD).difference(kept, keyword.kwlist, dir(builtins), ["self"])
+    if not (gone := _gone(suspects, words_of, texts, merged)):
+        return gone
+    uses = words_of(texts.base)
     defined = {"".join(groups) for groups in _DEFINED.findall(texts.base)}
-    return sorted(
-        name
-        for name in suspects.difference(kept, keyword.kwlist, dir(builtins))
-        if after[name] and not (ours[name] and theirs[name])
-        if before[name] >= _ESTABLISHED or name in defined
-    )
+    return {name for name in gone if uses[name] >= _ESTABLISHED or name in defined}
 
 
 def retired_attributes(texts: Texts, merged: str) -> set[str]:
     """Each `owner.name` in the merge that one side had removed from the whole file."""
-    base, ours, theirs = map(_attributes, texts)
-    gone = base - (ours & theirs)
-    found = gone and gone & _attributes(merged)
+    pairs = _contested(texts, _ATTRIBUTE)
     # No side can have renamed what belongs to the standard library.
-    return {pair for pair in found if pair.partition(".")[0] not in sys.stdlib_module_names}
+    suspects = {pair for pair in pairs if pair.partition(".")[0] not in sys.stdlib_module_names}
+    gone = _gone(suspects, _attributes, texts, merged)
+    return gone and gone & _attributes(texts.base)
+
+
+def _contested(texts: Texts, pattern: re.Pattern[str]) -> set[str]:
+    """What stands both in lines that one side removed and in lines that the other added."""
+    base, ours, theirs = (Counter(stripped_lines(text)) for text in texts)
+
+    def found(lines: Counter[str]) -> set[str]:
+        return set(pattern.findall("\n".join(lines)))
+
+    return found(base - ours) & found(theirs - base) | found(base - theirs) & found(ours - base)
+
+
+def _gone(
+    suspects: set[str], read: Callable[[str], Collection[str]], texts: Texts, merged: str
+) -> set[str]:
+    """Those that the merge has and a side lacks. Reading is slow, and mostly not needed."""
+    gone = suspects and suspects - (set(read(texts.ours)) & set(read(texts.theirs)))
+    return gone and gone.intersection(read(merged))
 
 
 def _attributes(text: str) -> set[str]:
