@@ -9,6 +9,7 @@ from stemma.syntax.source import Source, Span
 
 PYTHON = Language(tree_sitter_python.language())
 
+_LAYOUT = ("comment", "line_continuation")
 _LONE_CR = re.compile(rb"\r(?!\n)")
 _OPENING_MARKER = re.compile(rb"^<{7,}(?: .*)?\r?$", re.MULTILINE)
 _REST_OF_CONFLICT = re.compile(rb"^(?:\|{7,}|={7,})(?s:.*?)^>{7,}.*", re.MULTILINE)
@@ -42,6 +43,16 @@ def span_of(node: Node) -> Span:
 
 def text_of(node: Node) -> str:
     return (node.text or b"").decode("utf-8", "replace")
+
+
+def parts_of(node: Node) -> list[Node]:
+    """Its children, without the comments and backslashes that may stand between any two."""
+    return [child for child in node.children if child.type not in _LAYOUT]
+
+
+def code_in(node: Node) -> list[Node]:
+    """As `parts_of`, without keywords and punctuation."""
+    return [child for child in node.named_children if child.type not in _LAYOUT]
 
 
 def _parse(data: bytes) -> Node:

@@ -4,10 +4,12 @@ A function that may give None does so where the node has the usual spelling alre
 """
 
 import re
+from contextlib import suppress
+from itertools import zip_longest
 
 from tree_sitter import Node
 
-from stemma.syntax.parse import text_of
+from stemma.syntax.parse import code_in, parts_of, text_of
 
 OPEN, CLOSE = "\x01", "\x02"
 """A token that starts with one of these marks where a node starts or ends."""
@@ -50,10 +52,6 @@ def call_of(function: list[Item], *arguments: Item) -> list[Item]:
     return node_of("call", *function, *node_of("argument_list", *arguments))
 
 
-def code_in(node: Node) -> list[Node]:
-    return [child for child in node.named_children if child.type != "comment"]
-
-
 def usual_call(node: Node) -> list[Item] | None:
     function, arguments = node.children[0], node.children[-1]
     name = text_of(function)
@@ -63,8 +61,10 @@ def usual_call(node: Node) -> list[Item] | None:
         return [values[1]]
     if name == "super" and (not values or text_of(values[-1]) in ("self", "cls")):
         return ["super"]
-    if name in ("dict", "list", "set", "tuple"):
-        return _as_literal(name, values)
+    if name in ("dict", "list", "set", "tuple") and (literal := _as_literal(name, values)):
+        return literal
+    if len(values) == 1 and values[0].type == "generator_expression":
+        return node_of("call", function, values[0])  # With one pair of brackets, or two.
     if last == "lru_cache" and [text_of(value) for value in values] == ["maxsize=None"]:
         return [function.children[0], ".cache"] if function.type == "attribute" else ["cache"]
     if len(values) == 1 and (iterates := _ITERATES.fullmatch(name)):
@@ -87,9 +87,9 @@ def usual_comparison(node: Node) -> list[Item] | None:
     """Of a comparison, or of `not` and what follows it."""
     is_negated = node.type == "not_operator"
     inner = node.children[-1] if is_negated else node
-    if inner.type != "comparison_operator" or inner.child_count != 3:
+    if inner.type != "comparison_operator" or len(parts := parts_of(inner)) != 3:
         return None
-    left, operator, right = inner.children
+    left, operator, right = parts
     kind = operator.type
     if is_negated and kind not in ("in", "is"):
         return None
@@ -101,32 +101,69 @@ def usual_comparison(node: Node) -> list[Item] | None:
     return node_of("comparison_operator", left, *words, *among)
 
 
+def usual_number(node: Node) -> str:
+    text = text_of(node).lower().replace("_", "").removesuffix("l")
+    with suppress(ValueError):  # An imaginary number, or one too long to convert.
+        if node.type == "float":
+            return repr(float(text))
+        return str(int(text, 8 if text.isdigit() and text[0] == "0" else 0))
+    return text
+
+
 def usual_statements(block: Node) -> list[Item]:
-    """A value that is named only to be returned is returned at once."""
+    """A value that is named only to be returned, or to be an error's message, needs no name."""
+    statements = code_in(block)
+    if len(statements) < 2 or not (value := value_named_for(statements[-1])):
+        return [*statements]
+    *others, _, last = statements
+    if last.type == "return_statement":
+        return [*others, *node_of(last.type, "return", value)]
+    return [*others, last]
+
+
+def value_named_for(statement: Node) -> Node | None:
+    """Of `return name` or `raise Error(name, …)` that ends a block, right after `name = value`."""
+    use = _leaves_with(statement)
+    if not use or use.type != "identifier" or not (block := statement.parent):
+        return None
     match code_in(block):
-        case [*others, binding, last] if last.type == "return_statement" and binding.children:
-            assignment = binding.children[0]
-            name, value = map(assignment.child_by_field_name, ("left", "right"))
-            is_local = name and name.type == "identifier" and not _may_share(block, name)
-            is_named = assignment.type == "assignment" and is_local
-            if is_named and name and value and text_of(last) == f"return {text_of(name)}":
-                return [*others, *node_of(last.type, "return", value)]
-    return list(block.children)
+        case [*_, binding, last] if last == statement and binding.children:
+            assignment, name = binding.children[0], text_of(use)
+            left, value = map(assignment.child_by_field_name, ("left", "right"))
+            is_named = assignment.type == "assignment" and left and text_of(left) == name
+            is_used_once = re.findall(r"\w+", text_of(statement)).count(name) == 1
+            if is_named and is_used_once and block.type == "block" and not _may_share(block, use):
+                return value
+    return None
 
 
 def usual_branches(clauses: list[Node]) -> list[Item]:
-    """What follows a branch that always leaves needs no `else`."""
+    """`elif` is an `if` in an `else`, and what follows a branch that always leaves needs none."""
     items: list[Item] = []
-    for index, clause in enumerate(clauses):
+    unclosed = 0
+    for clause, following in zip_longest(clauses, clauses[1:]):
         if clause.type == "else_clause":
-            return [*items, *usual_statements(clause.children[-1])]
-        body, later = clause.child_by_field_name("consequence"), clauses[index + 1 :]
-        last = code_in(body)[-1:] if body else []
-        own = [child for child in clause.children[1:] if child not in later]
-        if not (last and last[0].type in _LEAVING):
-            return [*items, *node_of("if_statement", "if", *own, *later)]
-        items += node_of("if_statement", "if", *own)
-    return items
+            items += usual_statements(clause.children[-1])
+            break
+        own = [clause.child_by_field_name(name) for name in ("condition", "consequence")]
+        last = code_in(own[1])[-1:] if own[1] else []
+        goes_on = following is not None and not (last and last[0].type in _LEAVING)
+        items += [OPEN + "if_statement", "if", *filter(None, own), "else" if goes_on else CLOSE]
+        unclosed += goes_on
+    return [*items, *[CLOSE] * unclosed]
+
+
+def _leaves_with(statement: Node) -> Node | None:
+    """What it returns, or the first argument of what it raises."""
+    match statement.type, code_in(statement):
+        case "return_statement", [value]:
+            return value
+        case "raise_statement", [error, *_] if error.type == "call":
+            arguments = error.children[-1]
+            return (
+                next(iter(code_in(arguments)), None) if arguments.type == "argument_list" else None
+            )
+    return None
 
 
 def _may_share(block: Node, name: Node) -> bool:

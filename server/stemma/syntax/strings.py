@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from tree_sitter import Node
 
-from stemma.syntax.parse import text_of
+from stemma.syntax.parse import code_in, parts_of, text_of
 
 _LITERALS = ("string", "concatenated_string")
 _PERCENT_FIELD = re.compile(r"%(?:([srd])|%)|(%)")
@@ -23,9 +23,9 @@ def string_parts(node: Node) -> list[Part] | None:
         return _joined(_literal(node))
     first, last = node.children[0], node.children[-1]
     if node.type == "call" and first.type == "attribute" and text_of(first).endswith(".format"):
-        parts = _with_braces(_template(first.children[0]), _values(last))
-    elif node.type == "binary_operator" and node.children[1].type == "%":
-        parts = _with_percents(_template(first), _values(last) if last.type == "tuple" else [last])
+        parts = _with_braces(_template(first.children[0]), code_in(last))
+    elif node.type == "binary_operator" and parts_of(node)[1].type == "%":
+        parts = _with_percents(_template(first), code_in(last) if last.type == "tuple" else [last])
     else:
         return None
     return parts and _joined(parts)
@@ -33,7 +33,7 @@ def string_parts(node: Node) -> list[Part] | None:
 
 def _literal(node: Node) -> list[Part]:
     parts: list[Part] = []
-    for string in _values(node) if node.type == "concatenated_string" else [node]:
+    for string in code_in(node) if node.type == "concatenated_string" else [node]:
         prefix = text_of(string.children[0]).lower() if string.children else ""
         for child in string.children[1:-1]:
             if child.type == "interpolation":
@@ -52,7 +52,7 @@ def _literal(node: Node) -> list[Part]:
 
 
 def _template(node: Node) -> str | None:
-    while node.type == "parenthesized_expression" and len(inner := _values(node)) == 1:
+    while node.type == "parenthesized_expression" and len(inner := code_in(node)) == 1:
         node = inner[0]
     if node.type not in _LITERALS:
         return None
@@ -95,10 +95,6 @@ def _with_braces(template: str | None, arguments: list[Node]) -> list[Part] | No
         else:
             return None
     return [*parts, template[done:]]
-
-
-def _values(node: Node) -> list[Node]:
-    return [child for child in node.named_children if child.type != "comment"]
 
 
 def _joined(parts: Iterable[Part]) -> list[Part]:

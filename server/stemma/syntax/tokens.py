@@ -2,6 +2,8 @@
 
 Gone are layout, comments, docstrings, annotations and casts, and the differences between old and
 new spellings that upgrade tools rewrite.
+
+Confirmations store digests of these tokens, so read tests/contract/test_pins.py before a change.
 """
 
 import re
@@ -10,20 +12,21 @@ from itertools import count
 
 from tree_sitter import Node
 
-from stemma.syntax.parse import text_of
+from stemma.syntax.parse import code_in, parts_of, text_of
 from stemma.syntax.spellings import (
     CLOSE,
     OPEN,
     SAME_NAMES,
     Item,
     call_of,
-    code_in,
     node_of,
     usual_attribute,
     usual_branches,
     usual_call,
     usual_comparison,
+    usual_number,
     usual_statements,
+    value_named_for,
 )
 from stemma.syntax.strings import string_parts
 
@@ -108,8 +111,8 @@ class Tokens:
     def _for(self, node: Node) -> Sequence[Item]:
         """A loop that only passes its items on is `yield from`."""
         match code_in(node):
-            case [target, items, body] if node.children[0].type == "for" and body.child_count == 1:
-                if text_of(body) == f"yield {text_of(target)}":
+            case [target, items, body] if node.children[0].type == "for":
+                if list(map(text_of, code_in(body))) == [f"yield {text_of(target)}"]:
                     return node_of("yield", "yield", "from", items)
         return self._binding(node)
 
@@ -191,8 +194,13 @@ class Tokens:
     def _slice(self, node: Node) -> Sequence[Item]:
         return self._plain(node, [":" if child.type == ":" else child for child in node.children])
 
+    def _subscript(self, node: Node) -> Sequence[Item]:
+        value, *index = node.children
+        is_tuple = any(part.type == "," for part in index)
+        return self._plain(node, [value, *(node_of("tuple", *index) if is_tuple else index)])
+
     def _number(self, node: Node) -> Sequence[Item]:
-        return [text_of(node).lower().replace("_", "").removesuffix("l")]
+        return [usual_number(node)]
 
     def _string(self, node: Node) -> Sequence[Item]:
         parts = string_parts(node)
@@ -205,11 +213,16 @@ class Tokens:
     def _raise(self, node: Node) -> Sequence[Item]:
         if name := re.match(r"raise\s+(?:\w+\.)*([A-Z]\w*)", text_of(node)):
             self.raises.append(SAME_NAMES.get(name[1], name[1]))
-        keyword, *rest = node.children
+        keyword, *rest = parts_of(node)
         if rest and rest[0].type == "expression_list":  # Python 2.
             error, *arguments = code_in(rest[0])
             return self._plain(node, [keyword, *call_of([error], *arguments)])
-        if rest and rest[0].type == "call" and not rest[0].children[-1].named_child_count:
+        if message := value_named_for(node):
+            error, *cause = rest
+            _, *arguments = code_in(error.children[-1])
+            call = call_of([error.children[0]], message, *arguments)
+            return self._plain(node, [keyword, *call, *cause])
+        if rest and rest[0].type == "call" and not code_in(rest[0].children[-1]):
             rest[0] = rest[0].children[0]
         return self._plain(node, [keyword, *rest])
 
@@ -271,6 +284,7 @@ _RULES: dict[str, Callable[[Tokens, Node], Sequence[Item]]] = {
     "return_statement": Tokens._return,
     "slice": Tokens._slice,
     "string": Tokens._string,
+    "subscript": Tokens._subscript,
 }
 
 

@@ -159,8 +159,7 @@ def test_scope_and_details_tell_what_callers_see(project):
     interface, inside, _ = lineage(project, "a.py::f").versions
     assert (inside.scope, inside.details, interface.scope) == ("local", (), "module")
     assert interface.details == (
-        "adds `c`",
-        "removes `a`",
+        "adds `c` and removes `a`",
         "`b` defaults to `2`",
         "raises `KeyError`",
     )
@@ -283,3 +282,10 @@ def test_a_merge_does_not_take_what_one_side_removed_for_the_past_of_what_it_add
     project.git("merge", "-q", "--no-commit", "topic")
     project.commit("Merge", f"#- a.py\n{project.read('a.py').replace('pair', 'couple')}")
     assert lineage(project, "a.py::fetch").origin.commit.subject == "Add fetch"
+
+
+def test_a_tiny_constructor_does_not_descend_from_that_of_an_unrelated_class(project):
+    init = "def __init__(self, body):\n    self.body = body\n"
+    project.commit("Add", f"#- a.py\n{in_class('Plain', init + LOAD)}")
+    project.commit("Replace", f"#- a.py\n#- b.py\n{in_class('Reply', init + SAVE)}")
+    assert told(project, "b.py::Reply.__init__") == [("Replace", "created")]

@@ -53,6 +53,8 @@ def match_score(old: Shape, new: Shape, evidence: Evidence) -> float:
     is_stub = len(new.code_pairs) <= _STUB_SIZE and not is_telling(new)
     if is_stub and not is_near and old_name != new_name:
         return 0  # Any number of classes have this method with nothing in it.
+    if new_name.endswith("__") and not (same_owner or old_name == new_name or is_telling(new)):
+        return 0  # Likewise an `__init__` that only stores its argument.
     old_name, new_name = old_name.rpartition(".")[2], new_name.rpartition(".")[2]
     if old_name == new_name:
         needed, bonus = -0.1 if same_owner else 0.15 if is_only_namesake else 0.5, 0.4

@@ -64,8 +64,12 @@ def step_between(
 def _details(old: Shape, new: Shape) -> Iterator[str]:
     before = [name for name in (*old.parameters, *old.members) if _is_public(name)]
     after = [name for name in (*new.parameters, *new.members) if _is_public(name)]
-    yield from _listed("adds", (name for name in after if name not in before))
-    yield from _listed("removes", (name for name in before if name not in after))
+    added = [name for name in after if name not in before]
+    removed = [name for name in before if name not in after]
+    if len(added) == len(removed) == 1:  # The hover shows one detail, and half of this misleads.
+        yield f"adds `{added[0]}` and removes `{removed[0]}`"
+    else:
+        yield from (*_listed("adds", added), *_listed("removes", removed))
     for name, default in new.parameters.items():
         if old.parameters.get(name, default) != default:
             if not default:
