@@ -8,10 +8,10 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
-from stemma.decisions.journal import Journal
+from stemma.decisions.journal import Journal, Kind
 from stemma.syntax.outline import Symbol
 
-KIND = "confirmation"
+KIND: Kind = "confirmation"
 
 
 class Pin(Struct, frozen=True, omit_defaults=True):
@@ -25,7 +25,7 @@ class Pin(Struct, frozen=True, omit_defaults=True):
     code: str = ""
     """A digest of its text, which still holds if a later Stemma fingerprints behaviour better."""
     callees: tuple[str, ...] = ()
-    """The behaviour of what it calls."""
+    """Both fingerprints of each function that it calls."""
 
 
 class Confirmation(Struct, frozen=True, omit_defaults=True):

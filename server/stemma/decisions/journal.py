@@ -9,7 +9,7 @@ import json
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from stemma.core.atomic import SCRATCH_FILES, write_atomically
 from stemma.core.errors import StemmaError
@@ -19,6 +19,9 @@ from stemma.syntax.files import FileSet
 
 FOLDER = ".stemma/journal"
 VERSION = 1
+
+Kind = Literal["confirmation", "member-joined", "member-left", "sealed-decision"]
+"""Those that this release writes. Each has a sample in tests/contract/stored."""
 
 
 class Event(NamedTuple):
@@ -51,7 +54,7 @@ def read_journal(files: FileSet) -> Journal:
 
 
 def append(
-    root: Path, repository: Repository | None, kind: str, fields: Mapping[str, Any]
+    root: Path, repository: Repository | None, kind: Kind, fields: Mapping[str, Any]
 ) -> Event:
     """Add an event. Once this returns, it is on disk."""
     content = {"version": VERSION, "kind": kind, **fields}

@@ -129,7 +129,7 @@ def _pins(snapshot: Snapshot, contexts: Sequence[Context], job: Job) -> Iterator
 def _pin(snapshot: Snapshot, symbol: Symbol, texts: Sequence[str], job: Job) -> Pin:
     files = snapshot.files
     neighbours = neighbours_of(snapshot, symbol, job) if texts else []
-    callees = sorted({state_of(files, other)[0] for other in neighbours})
+    callees = sorted({mark for other in neighbours for mark in state_of(files, other) if mark})
     return Pin(str(symbol), tuple(texts), *state_of(files, symbol), tuple(callees))
 
 

@@ -67,7 +67,9 @@ def remove_member(snapshot: Snapshot, role: str, name: str, job: Job) -> list[Me
     return leaving
 
 
-def _append(snapshot: Snapshot, kind: str, member: Member, after: tuple[str, ...]) -> events.Event:
+def _append(
+    snapshot: Snapshot, kind: events.Kind, member: Member, after: tuple[str, ...]
+) -> events.Event:
     fields = Membership(*member, user_name(snapshot.repository), events.now(), after)
     return events.append(snapshot.root, snapshot.repository, kind, msgspec.to_builtins(fields))
 

@@ -29,6 +29,7 @@ class Change(Struct, frozen=True):
 
     @property
     def id(self) -> str:
+        """Stored boxes refer to it, so a new field must stay out of it."""
         return hashlib.sha256(msgspec.json.encode(msgspec.structs.astuple(self))).hexdigest()[:32]
 
 

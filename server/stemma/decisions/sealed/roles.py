@@ -6,9 +6,10 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from stemma.decisions.journal import Journal
+from stemma.decisions.journal import Journal, Kind
 
-JOINED, LEFT = "member-joined", "member-left"
+JOINED: Kind = "member-joined"
+LEFT: Kind = "member-left"
 
 
 class Member(NamedTuple):
