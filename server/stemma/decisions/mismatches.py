@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from stemma.decisions.references.stance import stance_of
 from stemma.syntax.shapes import Shape
 
 _MARKED = re.compile(r"`[~!.*]*(?:[\w.]+\.)?(\w+)(?:\([^`]*\))?`|\b(\w+_\w+)\b")
@@ -50,7 +51,7 @@ def mismatches(text: str, then: Shape, now: Shape, nearby: Collection[Shape]) ->
         "lists the parameters, but not {}": new - old - words if listed & old else set(),
         "still names {}, which it no longer raises": then.raises & words - in_use,
         "still names {}, which it no longer uses": (
-            (then.names & as_code) - in_use - old - then.raises
+            _not_of_the_past(text, (then.names & as_code) - in_use - old - then.raises)
         ),
         "lists the exceptions, but not {}": (
             now.raises - then.raises - words if _RAISES.search(text) else set()
@@ -61,6 +62,13 @@ def mismatches(text: str, then: Shape, now: Shape, nearby: Collection[Shape]) ->
         for sign, names in signs.items()
         if names
     )
+
+
+def _not_of_the_past(text: str, names: set[str]) -> set[str]:
+    def is_past(name: str) -> bool:
+        return any(stance_of(text, *at.span()) for at in re.finditer(rf"\b{name}\b", text))
+
+    return {name for name in names if not is_past(name)}
 
 
 def _as_code(text: str) -> set[str]:

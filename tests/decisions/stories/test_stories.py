@@ -193,3 +193,8 @@ def test_a_credit_leaves_no_stump_and_a_linked_issue_is_listed_once(project):
     story = changed(project, "Tweak\n\nhttps://forge.example/a/b/issues/77", fragment).story
     assert story.rationale.text == "Loading works on empty files"
     assert [reference.label for reference in story.references] == ["#77"]
+
+
+def test_a_chore_in_a_squash_is_not_quoted_though_it_says_why(project):
+    message = "Count from two (#4)\n\n* Count from two\n\n* Cast the result to avoid mypy errors"
+    assert changed(project, message).story.rationale is None

@@ -212,3 +212,10 @@ def test_a_whole_file_is_not_confirmed_to_no_effect(project):
     result = project.write(shop()).stemma("confirm", "shop.py")
     assert result.exit_code == 2 and "Name a function" in result.stderr
     assert not (project.root / ".stemma").exists()
+
+
+def test_a_name_that_the_text_calls_past_is_no_disagreement(project):
+    code = shop(docstring="Formerly `rate` had the last word.")
+    project.commit("Start", code)
+    project.commit("Drop the rate", code.replace(" * rate()", ""))
+    assert staleness(project) == 0.1

@@ -240,3 +240,17 @@ def test_one_stale_name_in_many_comments_is_printed_once_and_each_fix_is_shown(p
     assert (
         "use.py:3: `round_total`: Update to `to_cents`" in project.stemma("check", "--fix").stderr
     )
+
+
+def test_what_a_docstring_calls_past_is_no_claim_in_its_example(project):
+    user = '''
+        #- shop/bill.py
+        def bill():
+            """For releases before 2.0, define `flat_rate`.
+
+            >>> flat_rate("de") * MAX_ITEMS
+            """
+    '''
+    project.write(user).commit("Start", CODE)
+    project.commit("Drop", "#- shop/legacy_tax.py\n#- shop/cart.py\n")
+    assert subjects(project) == ["MAX_ITEMS"]

@@ -11,7 +11,7 @@ import msgspec
 
 from stemma.decisions.references.citations import Citation, citations_in
 from stemma.decisions.references.comments import comments_in, owner_of, words_in_code
-from stemma.decisions.references.mentions import Mention, mentions_in
+from stemma.decisions.references.mentions import Mention, claims_in
 from stemma.syntax.conventions import is_test_code
 from stemma.syntax.files import FileSet, module_of
 from stemma.syntax.outline import Symbol, outline
@@ -47,8 +47,7 @@ def notes_of(source: Source) -> FileNotes:
     )
     words = " ".join(["", *sorted(words_in_code(source)), ""])
     prose = (comment.passage for comment in comments_in(source) if not comment.is_disabled_code)
-    claims = ([m for m in mentions_in(passage) if m.stance == "claim"] for passage in prose)
-    packed = msgspec.msgpack.encode(list(filter(None, claims)))
+    packed = msgspec.msgpack.encode(list(filter(None, map(claims_in, prose))))
     return FileNotes(words, tuple(dict.fromkeys(outer)), citations, packed)
 
 

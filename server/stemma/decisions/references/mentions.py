@@ -77,6 +77,13 @@ def mentions_in(passage: Passage, stance: Stance = "claim", is_prose: bool = Tru
     return sorted(found, key=lambda mention: mention.span)
 
 
+def claims_in(passage: Passage) -> list[Mention]:
+    """Of a comment or a docstring. What it once calls past, it means so in its examples too."""
+    mentions = mentions_in(passage)
+    past = {mention.text for mention in mentions if mention.stance != "claim"}
+    return [mention for mention in mentions if mention.text not in past]
+
+
 def _links(passage: Passage) -> Iterator[Mention]:
     """A link to a branch says that the file is there now, whatever the text around it says."""
     for url in URL.finditer(passage.text):

@@ -29,6 +29,7 @@ _EXPLAINS = re.compile(
     re.IGNORECASE,
 )
 _ASIDE = re.compile(r"also\b|(?:add|updat)\w* (?:\w+ ){0,2}(?:test|doc|comment|changelog)", re.I)
+_CHORE = re.compile(r"\b(?:mypy|pyright|lint(?:er|ing)?|flake8|ruff|test coverage|typos?)\b", re.I)
 _FILLER = frozenset(
     re.findall(
         r"\w+",
@@ -159,7 +160,9 @@ def _paragraphs(message: Message, name: str) -> list[str]:
         return is_long or (message.is_squash and not _EXPLAINS.search(item))
 
     return [
-        p for p in message.paragraphs if not (p in message.items and is_aside(p)) or _names(p, name)
+        p
+        for p in message.paragraphs
+        if p not in message.items or ((_names(p, name) or not is_aside(p)) and not _CHORE.search(p))
     ]
 
 
