@@ -163,6 +163,15 @@ def test_an_editable_install_runs_the_version_not_the_original(project, isolated
     assert row.differences == [("result", {"disk": "1", "edited": "2"})]
 
 
+def test_an_interpreter_whose_link_takes_a_detour(project, isolated, versions_of, tmp_path):
+    venv.create(tmp_path / "env", symlinks=True)
+    (tmp_path / "detour").mkdir()
+    (link := tmp_path / "env/bin/python").unlink()
+    link.symlink_to(tmp_path / "detour" / os.path.relpath(sys.executable, tmp_path / "detour"))
+    own = replace(isolated, interpreter=find_interpreter(isolated.trust, str(link)))
+    assert outcomes(versions_of(own, only="def one(): return 1"), "one") == ["returns 1"]
+
+
 def test_a_file_that_another_module_hides_is_not_taken_for_checked(sandbox):
     versions = Versions(sandbox, {"only": {"json.py": b"def loads(s): ..."}}, Job())
     with versions, pytest.raises(StemmaError, match=r"`import json` finds .*, not json.py"):

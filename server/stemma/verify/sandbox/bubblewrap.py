@@ -51,6 +51,15 @@ def read_only(paths: Iterable[Path]) -> Iterator[str]:
             yield from ("--ro-bind-try", str(path), str(path))
 
 
+def folders_passed(link: Path) -> Iterator[str]:
+    """Empty ones, where links enter a folder only to leave it, as after `../python -m venv`."""
+    while link.is_symlink():
+        link = link.parent / link.readlink()
+        for step in link.parents:
+            if step.name == "..":
+                yield from ("--dir", os.path.normpath(step.parent))
+
+
 def overlay(root: Path, layer: Path) -> list[str]:
     """The layer over the root, and over both a layer in memory that takes what is written."""
     return ["--overlay-src", str(root), "--overlay-src", str(layer), "--tmp-overlay", str(root)]

@@ -92,6 +92,7 @@ class Sandbox:
             inside = [p.relative_to(self.root) for p in needed if p.is_relative_to(self.root)]
             not_copied = [self.root / path for path in inside if not (view / path).exists()]
             mounts = ["--bind", str(view), str(self.root), *bubblewrap.read_only(not_copied)]
+        mounts += bubblewrap.folders_passed(self.interpreter.executable)
         return [*bubblewrap.command(needed, mounts), "--chdir", str(self.root)]
 
     def _needed(self) -> Iterator[Path]:
