@@ -33,7 +33,7 @@ async def callers(editor, uri):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
 async def test_an_edit_lands_after_emoji_and_odd_line_breaks(project, editor, encoding):
-    text = "def {}(): return 1\r\n\f\r\nA = '\u2028'\r\nB = '😀é'  # See `old_rate`, 😀.\r\n"
+    text = "def {}(): return 1\r\n\f#\r\nA = '\u2028'\r\nB = '😀é'  # See `old_rate`, 😀.\r\n"
     project.commit("Start", "#- a.py\n" + text.format("old_rate"))
     project.commit("Rename", "#- a.py\n" + text.format("new_rate"))
     await editor.start(encoding=encoding)

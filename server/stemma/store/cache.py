@@ -128,7 +128,7 @@ class Cache:
 def _set_up(database: sqlite3.Connection) -> None:
     # Switching modes does not wait for a lock. The mode is stored, so one winner will do.
     with contextlib.suppress(sqlite3.OperationalError):
-        database.execute("PRAGMA journal_mode = WAL")
+        database.executescript("PRAGMA journal_mode = WAL")
     database.execute("PRAGMA synchronous = OFF")  # Checksums catch what a power cut tears.
     database.execute(_SCHEMA)
 

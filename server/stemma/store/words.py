@@ -166,7 +166,7 @@ class WordIndex:
                 check_same_thread=False,
             )
             with contextlib.suppress(sqlite3.OperationalError):  # One winner will do.
-                database.execute("PRAGMA journal_mode = WAL")
+                database.executescript("PRAGMA journal_mode = WAL")
             database.execute("PRAGMA synchronous = NORMAL")
             database.executescript(_SCHEMA)
             self._database = database
