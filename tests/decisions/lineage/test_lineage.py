@@ -1,6 +1,8 @@
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from stemma.core.job import Job
 from stemma.core.workers import Workers
 from stemma.decisions.history import History
@@ -271,17 +273,19 @@ def test_two_threads_do_not_read_one_file_twice(project):
     assert (len(first), first, submitted.count(trace_batch)) == (30, second, 1)
 
 
-def test_a_merge_does_not_take_what_one_side_removed_for_the_past_of_what_it_added(project):
+@pytest.mark.parametrize("path", ["a.py", "moved.py"])
+def test_a_merge_does_not_take_what_one_side_removed_for_the_past_of_what_it_added(project, path):
     fetch = "def fetch(path):\n    with open(path) as file:\n        return dict(map(pair, file))\n"
     project.commit("Add load", f"#- a.py\n{LOAD}def main(): return load('x')")
     project.git("checkout", "-qb", "topic")
     project.commit("Drop load", "#- a.py\ndef main(): return 1", author="Author B")
     project.commit("Add fetch", f"#- a.py\n{fetch}def main(): return fetch('x')")
     project.git("checkout", "-q", "main")
+    (project.root / "a.py").rename(project.root / path)
     project.commit("Elsewhere", "#- b.py\n")
     project.git("merge", "-q", "--no-commit", "topic")
-    project.commit("Merge", f"#- a.py\n{project.read('a.py').replace('pair', 'couple')}")
-    assert lineage(project, "a.py::fetch").origin.commit.subject == "Add fetch"
+    project.commit("Merge", f"#- {path}\n{project.read(path).replace('pair', 'couple')}")
+    assert lineage(project, f"{path}::fetch").origin.commit.subject == "Add fetch"
 
 
 def test_a_tiny_constructor_does_not_descend_from_that_of_an_unrelated_class(project):

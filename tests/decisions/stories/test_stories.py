@@ -2,6 +2,7 @@ import pytest
 
 from stemma.core.job import Job
 from stemma.decisions.confidence import UNEXPLAINED, WITH_RATIONALE
+from stemma.decisions.stories.changelog import without_markup
 from stemma.decisions.stories.messages import read_message
 from stemma.decisions.stories.reasons import reason_of
 from stemma.decisions.versions import Reason
@@ -198,3 +199,7 @@ def test_a_credit_leaves_no_stump_and_a_linked_issue_is_listed_once(project):
 def test_a_chore_in_a_squash_is_not_quoted_though_it_says_why(project):
     message = "Count from two (#4)\n\n* Count from two\n\n* Cast the result to avoid mypy errors"
     assert changed(project, message).story.rationale is None
+
+
+def test_an_issue_in_the_middle_of_an_entry_leaves_no_gap():
+    assert without_markup("It is gone (:issue:`8`). Use ``b``.") == "It is gone. Use `b`."

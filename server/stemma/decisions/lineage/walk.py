@@ -93,7 +93,7 @@ class _Walk:
                 for parent, (old, _) in zip(parents, edits[qualname], strict=True)
             )
             places = [place for place in found if place]
-            if any(old for old, _ in edits[qualname]):
+            if any(place.piece.name == new.name for place in places):
                 # A merge spans many commits, among which something else may well look alike.
                 places = [place for place in places if self._is_surely(place.piece, new)]
             for place in places:

@@ -54,7 +54,7 @@ def without_markup(text: str) -> str:
     text = re.sub(r"`([^`<]*?)\s*<[^`]*>`_+|`([^`]*)`_\b", r"\1\2", text)
     text = re.sub(r"\[([^]]*)\]\([^)]*\)", r"\1", text).replace("``", "`")
     text = re.sub(r"\s(?:Patch(?:es)? by|Thanks?(?: you)?(?: to)?,?|-- by)\s.*", "", text)
-    return " ".join(text.split())
+    return re.sub(r" (?=[.,;](?: |$))", "", " ".join(text.split()))
 
 
 def _new_items(before: bytes, after: bytes) -> Iterator[Entry]:
