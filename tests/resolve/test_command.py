@@ -166,6 +166,13 @@ def test_a_conflict_in_the_changelog_does_not_excuse_a_failing_test(project):
     assert refutation["subject"] == "test_a.py::test_limit"
 
 
+def test_what_there_was_no_time_for_is_unchecked_and_not_applied(project):
+    diverge(project, *FEE)
+    result = project.stemma("resolve", *RUN, "--budget", "0.01", "--apply")
+    assert "1 function unchecked for lack of time; raise --budget: fee" in result.stdout
+    assert (result.exit_code, "<<<<<<<" in project.read("fees.py")) == (1, True)
+
+
 def test_the_budget_does_not_wait_for_the_index(project, monkeypatch):
     diverge(project, *RENAME)
     monkeypatch.setattr(Job, "wait_until", lambda *_: False)

@@ -7,7 +7,7 @@ from stemma.core.text import counted, one_line, printable
 from stemma.features.resolve.run import Report
 from stemma.merge.result import Conflict
 from stemma.merge.wording import deed
-from stemma.resolve.checks.evidence import Check, Evidence
+from stemma.resolve.checks.evidence import OUT_OF_TIME, Check, Evidence
 from stemma.resolve.checks.observations import MERGE, OTHER_ORDER
 from stemma.resolve.drafts import place
 from stemma.verify.differential import Row
@@ -145,11 +145,16 @@ def _evidence(evidence: Evidence) -> Iterator[str]:
     yield from evidence.notes
     if not evidence.checks:
         yield "No function is reached by the changes of both sides."
-    for is_unchecked in (False, True):
-        checks = [c for c in evidence.checks if (c.status == "unchecked") == is_unchecked]
+    run = [check for check in evidence.checks if check.status != "unchecked"]
+    stuck = [check for check in evidence.checks if check.note not in ("", OUT_OF_TIME)]
+    for what, checks in (("run", run), ("unchecked", stuck)):
         yield from (f"{check.target.symbol}: {_verdict(check)}" for check in checks[:_MOST_LISTED])
         if more := len(checks[_MOST_LISTED:]):
-            yield f"And {more} more {'unchecked' if is_unchecked else 'run'}; --json lists them."
+            yield f"And {more} more {what}; --json lists them."
+    if late := [check for check in evidence.checks if check.note == OUT_OF_TIME]:
+        names = one_line(", ".join(check.target.symbol.qualname for check in late), _WIDEST_OUTCOME)
+        count = counted(len(late), "function")
+        yield f"{count} unchecked for lack of time; raise --budget: {names}"
 
 
 def _verdict(check: Check) -> str:

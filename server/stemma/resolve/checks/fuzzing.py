@@ -103,8 +103,8 @@ def _summary(
     function: Function, target: Target, oracle: Oracle, found: Found, *, is_cut_short: bool
 ) -> Check:
     ran = sum(map(_is_compared, oracle.rows))
-    failures = (f"`{row.input}` {row.outcomes[MERGE]}" for row in oracle.rows)
-    note = "" if ran else next(failures, "no input could be compared")
+    failures = (f": it {row.outcomes[MERGE]} on `{row.input}`" for row in oracle.rows)
+    note = "" if ran else "no input gave results to compare" + next(failures, "")
     note = OUT_OF_TIME if is_cut_short else note
     return Check(
         target,
