@@ -226,6 +226,20 @@ def test_of_a_module_only_what_may_have_changed_is_compared(project, monkeypatch
     assert list(checked(project, monkeypatch, text, ["", 50], edit)[0]) == compared
 
 
+def test_assertions_of_a_tests_subclass_are_not_the_functions(project):
+    project.write("""
+        #- shop.py
+        class Cart:
+            def on_add(self): ...
+            def add(self): self.on_add()
+        #- test_shop.py
+        from shop import Cart
+        class Spy(Cart):
+            def on_add(self): self.seen = 1; assert self.seen
+    """)
+    assert project.stemma_json("verify", "Cart.add", "--trust")["checks"] == []
+
+
 def test_claims_that_there_is_no_time_for_are_counted(project):
     project.commit("Start", SHOP.format(50, "return n + n"))
     project.write(SHOP.format(50, "return 2 * n"))

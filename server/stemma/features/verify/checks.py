@@ -70,20 +70,18 @@ class Run:
     def _equivalence(
         self, subject: Subject, checked: list[Symbol], seen: Seen, until: float
     ) -> Iterator[Check]:
-        """Where made-up inputs miss the changes, the tests' calls may not, or a caller's."""
+        """What made-up inputs miss, the calls of the tests may show, or those of a caller."""
         selected = tests_reaching(self.snapshot, [subject.symbol], self.job)[:_MOST_TESTS]
         caller = self.subjects.caller_of(subject)
         caller = caller if caller and caller.symbol not in checked else None
         share = _SHARE_FOR_OWN_INPUTS if selected or caller else 1
         verdict = self._verdict(subject, "equivalence", seen, until, share)
         assert verdict
-        attempts = verdict.attempts or [verdict]
-        is_weak = any(attempt.is_blind or attempt.is_thin for attempt in attempts)
-        if selected and is_weak and verdict.status != "refuted":
+        if selected and verdict.status not in ("proved", "refuted"):
             self.job.report("Comparing the calls that the tests make")
             recorder, tests = self._recorder(subject), [test.id for test in selected]
             in_tests = compare_in_tests(recorder, tests, until - time.monotonic())
-            verdict = most_telling([*attempts, in_tests])
+            verdict = most_telling([*(verdict.attempts or [verdict]), in_tests])
         yield Check(subject.symbol, "equivalence", verdict)
         if caller and verdict.is_blind and time.monotonic() < until:
             through = self._verdict(caller, "equivalence", seen, until)

@@ -44,6 +44,7 @@ class Subjects:
         self._snapshot, self._job = snapshot, job
         self._overlay = earlier.overlay if earlier else {}
         self._revision = earlier.name if earlier else ""
+        self._tests = paths_of_tests(snapshot.files)
         self._old_sources: dict[str, Source] = {}
 
     def of(self, target: Symbol, notes: list[str]) -> list[Subject]:
@@ -77,11 +78,12 @@ class Subjects:
 
     def caller_of(self, subject: Subject) -> Subject | None:
         """The likeliest way to run the changes of a function that cannot be run by itself."""
-        tests = paths_of_tests(self._snapshot.files)
         edges = self._snapshot.graph(self._job).callers(subject.symbol)
         for edge in sorted(edges, key=lambda e: (e.caller.name.startswith("_"), -e.confidence)):
             symbol = edge.caller
-            is_usable = not (edge.is_unlikely or symbol.path in tests or symbol == subject.symbol)
+            is_usable = not (
+                edge.is_unlikely or symbol.path in self._tests or symbol == subject.symbol
+            )
             is_callable = is_usable and symbol in self._members(Symbol(symbol.path), NOW)
             if is_callable and (was := self._earlier_place(symbol)):
                 return Subject(symbol, was, subject.changes, (), may_call_c=False)
@@ -178,7 +180,8 @@ class Subjects:
         graph, reached = self._snapshot.graph(self._job), [symbol]
         for caller in islice(reached, most):
             callees = {edge.callee for edge in graph.callees(caller) if not edge.is_unlikely}
-            reached += sorted(callees.difference(reached))
+            # A test's subclass may override a callee, and is none of the function's business.
+            reached += sorted(s for s in callees.difference(reached) if s.path not in self._tests)
         return reached
 
     def _steps(self, symbol: Symbol, version: str) -> list[Step]:

@@ -12,7 +12,6 @@ from stemma.verify.provers.claims import Claim
 from stemma.verify.provers.verdict import Verdict, refuted
 
 _INPUTS = 400
-_FEW_RESULTS = 100
 _RESPELLED_INPUTS = 3
 _MOST_NAMED = 5
 
@@ -38,7 +37,7 @@ def fuzz(claim: Claim, job: Job, seconds: float) -> Verdict:
         reason += f"; none ran {missed}"
     if found.unstable:
         reason += f"; {_some(sorted(found.unstable))} changed between runs and was left out"
-    return Verdict("tested", reason, is_thin=bool(missed) or found.ran < _FEW_RESULTS)
+    return Verdict("tested", reason)
 
 
 def respell(claim: Claim, seconds: float) -> Verdict | None:

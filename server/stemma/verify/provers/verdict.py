@@ -22,8 +22,6 @@ class Verdict:
     """An input seemed to refute the claim, and could not be replayed."""
     is_blind: bool = False
     """No input ran the statements that the claim is about."""
-    is_thin: bool = False
-    """No input ran some of them, or few inputs gave a result."""
     suspect: Input | None = None
     """The input that there was no time to replay."""
     evidence: Row | None = None
