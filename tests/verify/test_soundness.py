@@ -13,7 +13,7 @@ from stemma.verify.provers.ladder import most_telling
 from stemma.verify.provers.verdict import Verdict
 
 HEADING = """
-import functools, sys, warnings
+import functools, sys, typing, warnings
 COUNT, SEEN, TICKS = 0, [], iter(range(9))
 class Refused(Exception):
     def __init__(self, code): super().__init__("no"); self.code = code
@@ -34,10 +34,16 @@ DIFFERENT = [
     ("streams", "async def streams(): yield {}", "1", "2"),
     ("awaits", "@passing\nasync def awaits(): return {}", "1", "2"),
     ("stops", "def stops(): yield 1; raise ValueError({})", "'a'", "'b'"),
+    ("scales", "def scales(k: int): return lambda x: x {} k", "*", "+"),
+    ("writes", "def writes():\n with open('out', 'w') as f: f.write({})", "'a'", "'b'"),
+    ("tells", "def tells(each: typing.Callable[[int], None]): each({})", "1", "2"),
+    ("grids", "def grids(): return {}", "[[0], [0]]", "[[0]] * 2"),
+    ("copies", "def copies(a: list[set[int]]): return {}", "[set(x) for x in a]", "list(a)"),
 ]
 ALIKE = [
     ("looks_up", "def looks_up(key: str):\n {}", "raise KeyError(key)", "{}[key]"),
     ("wraps", "def wraps():\n {}", "return lambda: 1", "def one(): return 1\n return one"),
+    ("greets", "def greets(): return lambda name: {}", "'Hi ' + name", "f'Hi {name}'"),
     ("logs", "def logs(): import logging; logging.getLogger().getChild('a').error({})", "1", "2"),
     (
         "Bag.add",
@@ -97,6 +103,20 @@ def test_what_a_caller_cannot_tell_apart_is_not_refuted(versions_of):
     function = versions_of(**texts(ALIKE))
     rows = {name: refuting_row(function(name, like="old").under_scrutiny()) for name, *_ in ALIKE}
     assert rows == dict.fromkeys(rows)
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        ("def f(s: str): return len(s) {} 80", "<", "<="),
+        ("def f(a: list[int]): return a[:{}]", "50", "49"),
+        ("import re\ndef f(s: str): return bool(re.{}(r'[A-Z]+-\\d\\d', s))", "match", "fullmatch"),
+    ],
+)
+def test_inputs_have_the_lengths_and_patterns_that_the_code_names(versions_of, text, old, new):
+    function = versions_of(old=text.format(old), new=text.format(new))("f")
+    rows = function.run(list(function.plan.boundary_inputs()), seconds=60)
+    assert not all(row.agrees for row in rows)
 
 
 def test_an_assertion_fails_when_the_generator_is_run(versions_of):

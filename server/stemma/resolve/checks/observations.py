@@ -17,7 +17,8 @@ Change = Literal["none", "ours", "theirs", "alike", "both"]
 
 _FLOAT = re.compile(r"(-?\d+\.\d+(?:e[-+]?\d+)?|-?\d+e[-+]?\d+)")
 _SWALLOWS_SUMS = re.compile(r"float\(.(?:nan|-?inf)|\de[-+]?\d\d|\d{9}\.\d")
-_VARIABLE = re.compile(r"(?<![\w.])(?<! is )\w+\b(?! is )")
+_VARIABLE = re.compile(r"(?<![\w.])\w+")
+_IDENTITY = re.compile(r"\(result\S* is ")
 _LIST_ITEM = re.compile(r"\[\d+\].*")
 
 
@@ -44,6 +45,11 @@ class Seen(NamedTuple):
                 return "ours"
         return "theirs" if self.changed_by("theirs") else "none"
 
+    @property
+    def owner(self) -> Side:
+        """The side whose value is due, unless both change it."""
+        return "theirs" if self.change == "theirs" else "ours"
+
 
 def fits(row: Row, *versions: str) -> bool:
     return all(row.outcomes[version].kind != "unfit" for version in versions)
@@ -59,7 +65,8 @@ def finest_fields(row: Row, versions: Iterable[str]) -> Iterator[Seen]:
     own = {"result", *row.input.watched}
     outcomes = {version: row.outcomes[version] for version in versions}
     for expression, values in Row(row.input, outcomes, row.masked).fields:
-        yield Seen(expression, dict(values), own.isdisjoint(_VARIABLE.findall(expression)))
+        is_effect = _IDENTITY.match(expression) or own.isdisjoint(_VARIABLE.findall(expression))
+        yield Seen(expression, dict(values), bool(is_effect))
 
 
 def fields(row: Row, versions: Collection[str]) -> Iterable[Seen]:

@@ -14,6 +14,9 @@ T = TypeVar("T")
 
 _MOST_VALUES = 16
 _VARIED_OPTIONS = 5
+_LENGTHS = range(7, 1100)
+"""Shorter texts and lists come up by chance."""
+_LONGEST_LIST = 130
 
 
 class Constants:
@@ -29,6 +32,9 @@ class Constants:
         # A sentence is a message, which nothing is compared with.
         self.strings = _unique(v for v in values if isinstance(v, str) and len(v.split()) <= 3)
         self.blobs = _unique(v for v in values if isinstance(v, bytes))
+        lengths = [n for n in self.ints if n in _LENGTHS]
+        self.long_texts = [f"'a' * {n}" for n in lengths[:6]]
+        self.list_lengths = [n for n in lengths if n <= _LONGEST_LIST][:3]
 
 
 @lru_cache(maxsize=256)
@@ -98,7 +104,8 @@ def _boundaries(shape: Shape, constants: Constants) -> Iterable[str]:
         case "float":
             return map(repr, [0.0, 1.0, -1.0, *constants.floats[:12], 0.1, 2.5, -2.5, 1e6])
         case "str":
-            return map(repr, ["", "a", *constants.strings[:10], "Ab c", " a ", "12", "é\n"])
+            usual = ["", "a", *constants.strings[:10], "Ab c", " a ", "12", "é\n"]
+            return *map(repr, usual), *constants.long_texts
         case "bytes":
             return map(repr, [b"", b"a", *constants.blobs[:10], b"Ab c", b"\xff\x00"])
         case "union":
@@ -106,7 +113,9 @@ def _boundaries(shape: Shape, constants: Constants) -> Iterable[str]:
         case "tuple":
             return (collection_source("tuple", row) for row in pairwise(inner))
         case "list" | "set":
-            return (collection_source(shape.kind, items) for items in _groups(inner[0]))
+            short = [collection_source(shape.kind, items) for items in _groups(inner[0])]
+            lengths = constants.list_lengths if shape.kind == "list" and inner[0] else []
+            return *short[:10], *(f"[{inner[0][:2][-1]}] * {n}" for n in lengths), *short[10:]
         case "dict":
             entries = [f"{key}: {value}" for key, value in islice(pairwise(inner), _MOST_VALUES)]
             return (collection_source("dict", items) for items in _groups(entries))

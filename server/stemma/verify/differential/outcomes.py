@@ -16,7 +16,8 @@ Route = tuple[str, ...]
 
 RESULT = "result"
 
-_PRIVATE = re.compile(f"{HOLE}\\._")
+_OPTIONAL = re.compile(rf"{HOLE}(\._|\()")
+"""Parts that a version may lack: a private attribute, and a guessed call of a returned function."""
 
 
 class Tree(Struct, frozen=True, array_like=True):
@@ -173,6 +174,5 @@ def _split(
         return
     for key in dict.fromkeys(key for one in parts for key in one):
         inner = [one.get(key) for one in parts]
-        # A private attribute that some versions lack is their own way of keeping their state.
-        if not (_PRIVATE.match(key) and None in inner):
+        if not (_OPTIONAL.match(key) and None in inner):
             yield from _split((*route, key), inner)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from stemma.verify.differential.outcomes import RESULT, Route, Row, Tree, compared, expression
 from stemma.verify.worker.observe import COLLECTED, HOLE, REPR
-from stemma.verify.worker.scrutiny import ERROR, PRINTED, WARNED
+from stemma.verify.worker.scrutiny import ERROR, PRINTED, WARNED, WRITTEN
 
 
 class RegressionTest(NamedTuple):
@@ -29,7 +29,7 @@ _FIXTURES = {
         f'{WARNED} = [f"{{w.category.__name__}}: {{w.message}}" for w in recwarn]',
     ),
 }
-_NO_MODULES = f"{ERROR}.", f"{PRINTED}."
+_NO_MODULES = f"{ERROR}.", f"{PRINTED}.", WRITTEN
 
 
 def regression_test(row: Row, version: str | None, name: str) -> RegressionTest:

@@ -20,7 +20,7 @@ T = TypeVar("T")
 _BATCH = 50
 _LONGEST = 6
 _EARLIER_CALLS = 4
-_CHARACTERS = "abcABZ019 _-.,:/%'\"\\\n\téß字"
+_CHARACTERS = "abcABZ019 _-.,:/%'\"\\\n\r\téß字²"
 
 
 def drawn_inputs(plan: Description, constants: Constants) -> Iterator[list[Input]]:
@@ -95,7 +95,8 @@ def _values(shape: Shape, constants: Constants) -> st.SearchStrategy[str]:
             return _or_known(floats, constants.floats).map(_float_source)
         case "str":
             pieces = _or_known(st.text(_CHARACTERS, max_size=4), constants.strings)
-            return st.one_of(pieces, st.lists(pieces, max_size=4).map("".join)).map(repr)
+            joined = st.lists(pieces, max_size=4).map("".join)
+            return _or_known(st.one_of(pieces, joined).map(repr), constants.long_texts)
         case "bytes":
             return _or_known(st.binary(max_size=_LONGEST), constants.blobs).map(repr)
         case "union":

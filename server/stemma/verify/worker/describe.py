@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dis
 import inspect
+import re
 from collections import deque
 from collections.abc import Iterator
 from functools import cached_property
@@ -12,6 +13,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from .loading import Names, NotLoadable, is_from_project, load
+from .patterns import looks_like_pattern, samples
 from .shapes import Describer
 
 _MOST_CONSTANTS = 60
@@ -125,10 +127,22 @@ def _reached(target: Any, kind: Any) -> Iterator[tuple[Any, list[Any]]]:
 
 
 def _constants(function: Any, named: list[Any]) -> Iterator[str]:
+    yield from map(repr, _matching_texts(function, named))
     yield from _scalars(function.__defaults__)
     for code in _codes(function.__code__):
         yield from _scalars([c for c in code.co_consts if c != function.__doc__])
     yield from _scalars([value for value in named if value is not None])
+
+
+def _matching_texts(function: Any, named: list[Any]) -> Iterator[str]:
+    for value in named:
+        if type(value) is re.Pattern and isinstance(value.pattern, str):
+            yield from samples(value.pattern, value.flags)
+    if any(value is re for value in named):
+        constants = (c for code in _codes(function.__code__) for c in code.co_consts)
+        for text in (*constants, *named):
+            if type(text) is str and text != function.__doc__ and looks_like_pattern(text):
+                yield from samples(text)
 
 
 def _changeable_globals(function: Any) -> Iterator[str]:

@@ -35,6 +35,8 @@ _MOST_PARTS = 100
 _MOST_ITEMS = 1000
 _MOST_NODES = 20_000
 _LONGEST_TEXT = 2000
+_PROBES = (3, 5, 7), ("Ab c", "d", "e")
+"""The arguments for a function that a call returns."""
 
 
 def observe(value: object, *, consume: bool = True) -> Tree:
@@ -93,7 +95,7 @@ class _Observer:
     def _compound(self, value: Any) -> Tree:
         name = type(value).__qualname__
         if inspect.isfunction(value) and "<" in value.__qualname__:  # Its name is its own affair.
-            return _node("function", "<function>")
+            return self._local_function(value)
         if self._consume and (inspect.iscoroutine(value) or isinstance(value, AsyncIterator)):
             return self._awaited(value)
         if isinstance(value, (type, Enum)) or inspect.isroutine(value) or inspect.ismodule(value):
@@ -116,6 +118,24 @@ class _Observer:
         inside = [text] * bool(text) + [f"{key}={tree[1]}" for key, tree in attributes.items()]
         parts.update({f"{HOLE}.{key}": tree for key, tree in attributes.items()})
         return _node(f"{name} {kind or text}", f"{name}({', '.join(inside)})", parts)
+
+    def _local_function(self, function: Any) -> Tree:
+        """A callback of the input is what it was told. One of the project is what it answers."""
+        parts: dict[str, Tree] = {}
+        code = function.__code__
+        if not project_path(code.co_filename):
+            if code.co_filename == "<string>" and "calls" in (function.__kwdefaults__ or ()):
+                parts[f"{HOLE}.__kwdefaults__['calls']"] = self.tree(
+                    function.__kwdefaults__["calls"]
+                )
+        elif self._consume and len(self._around) == 1:
+            needed = code.co_argcount - len(function.__defaults__ or ())
+            for arguments in dict.fromkeys(tuple(probe[:needed]) for probe in _PROBES):
+                with contextlib.suppress(Exception):
+                    key = f"{HOLE}({', '.join(map(repr, arguments))})"
+                    parts[key] = self.tree(function(*arguments))
+        told = "".join(f" {key.replace(HOLE, 'f')} = {part[1]}" for key, part in parts.items())
+        return _node("function", f"<function{told}>", parts)
 
     def _items(self, value: Any) -> tuple[str, str, dict[str, Tree]]:
         """A container's kind, which says when its parts line up with another's."""

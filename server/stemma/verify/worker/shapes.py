@@ -31,7 +31,7 @@ _ARGUMENTS = {
     "builtins.complex": ["0", "1, -1"],
     "builtins.bytearray": ["", "b'ab'"],
     "builtins.range": ["0", "1", "1, 6, 2"],
-    "datetime.date": ["2000, 1, 1", "2020, 2, 29", "2021, 12, 31", "2022, 6, 12"],
+    "datetime.date": ["2000, 1, 1", "2020, 2, 29", "2021, 12, 31", "2022, 6, 12", "2100, 3, 1"],
     "datetime.datetime": ["2000, 1, 1", "2020, 2, 29, 12, 30", "2021, 12, 31, 23, 59, 59"],
     "datetime.time": ["0", "12, 30", "23, 59, 59"],
     "datetime.timedelta": ["0", "seconds=1", "days=1", "days=-1", "days=400, hours=5"],
@@ -44,6 +44,8 @@ _ARGUMENTS = {
     "uuid.UUID": ["int=0", "int=1"],
 }
 _FUNCTIONS = ["lambda *args: None", "lambda *args: args[0] if args else 0", "lambda *args: True"]
+_LISTENER = "lambda *args, calls=[]: calls.append(args)"
+"""For a callback without a result: that it is called is all that it is there for."""
 
 
 class Describer:
@@ -105,7 +107,8 @@ class Describer:
         if isinstance(hint, dataclasses.InitVar):
             return self.shape(hint.type, name, scope)
         if origin is abc.Callable:
-            return _choice(_FUNCTIONS)
+            is_listener = arguments and arguments[-1] in (None, type(None))
+            return _choice([_LISTENER] if is_listener else _FUNCTIONS)
         if origin is type and arguments and isinstance(arguments[0], type):
             return _choice([self._names.of(arguments[0])])
         if not isinstance(origin, type) or origin in (object, Any, inspect.Parameter.empty):
