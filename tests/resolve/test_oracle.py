@@ -33,7 +33,7 @@ def outcome(expression, x, y):
     return Outcome("returned", msgspec.convert(observe(value), Tree))
 
 
-def oracle_for(*expressions, author=None, is_part=False, **more):
+def oracle_for(*expressions, author=None, is_part=False, causes=(), **more):
     rows = [
         Row(
             Input((step_of(SIGNATURE, [str(x), str(y)]),)),
@@ -41,7 +41,7 @@ def oracle_for(*expressions, author=None, is_part=False, **more):
         )
         for x, y in product([-7, -1, 0, 1, 2, 9, 50, 100, 333], repeat=2)
     ]
-    return Oracle(rows, Target(Symbol("a.py", "f"), {}, author, is_part, frozenset(), **more))
+    return Oracle(rows, Target(Symbol("a.py", "f"), {}, author, is_part, frozenset(causes), **more))
 
 
 def objection(*expressions, **options):
@@ -97,6 +97,27 @@ def test_a_new_case_may_come_before_the_other_edit_only_if_it_was_written_around
     versions = "7 + x", "0 if y > 1 else 7 + x", "7 + 2 * x", "0 if y > 1 else 7 + 2 * x"
     assert objection(*versions, is_disputed=True) is None
     assert "loses" in objection(*versions)
+
+
+def test_a_synthesis_may_apply_one_change_to_what_the_other_yields_if_both_still_show():
+    versions = "x", "min(x, 60)", "x * 9", "min(x * 9, 60)"
+    assert objection(*versions, is_disputed=True) is None
+    assert "Only theirs" in objection(*versions)
+    assert objection("x", "min(x, y)", "x + 999", "min(x, y) + 998", is_disputed=True)
+
+
+def test_changes_of_two_callees_may_cancel_on_some_inputs_but_not_on_all():
+    callees = Symbol("a.py", "g"), Symbol("a.py", "h")
+    versions = "x > 9", "x + y > 9", "x > 60", "x + y > 60"
+    assert objection(*versions, causes=callees) is None
+    assert objection("x < 9", "x <= 9", "x < 10 - 8", "x <= 2", causes=callees)
+
+
+def test_a_change_that_only_one_order_loses_is_a_question_of_order():
+    versions = "x > 9", "x > 9 or y > 9", "x > 9 and x % 2 == 0", "(x > 9 or y > 9) and x % 2 == 0"
+    oracle = oracle_for(*versions, "x > 9 and x % 2 == 0 or y > 9", is_disputed=True)
+    assert not any(map(oracle.objection, oracle.rows))
+    assert any(map(oracle.depends_on_order, oracle.rows))
 
 
 def test_orders_may_not_disagree_where_the_sides_leave_it_open():

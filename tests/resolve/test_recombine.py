@@ -54,6 +54,7 @@ def test_edits_of_one_expression_are_applied_in_each_order(base, ours, theirs, e
         ("x", "round(x, 1)", "round(x, 2)"),
         ("ok", "ok and n < 10", "ok and n < 50"),
         ("x * 2", "x + 2", "x * 3"),
+        ('f"{x}"', 'f"{100 * x}%"', 'f"{x:.0%}"'),
         ("d.get(k)", "d[k]", "d.get(k, 0)"),
         ("a and b", "a", "a and c"),
         ("'x>=0.11'", "'x>=0.14,<0.18'", "'x>=0.11,<0.18'"),

@@ -18,6 +18,7 @@ from stemma.resolve.sides import with_sources
 from stemma.resolve.static import Parents, Repaired, repaired
 from stemma.resolve.static.names import Names
 from stemma.syntax.files import FileSet
+from stemma.syntax.outline import Symbol
 from stemma.syntax.source import Source
 from stemma.verify.sandbox import Overlay
 
@@ -97,8 +98,8 @@ class Attempt:
             orders[OTHER_ORDER] = self.turning(self.two_way).overlay
         graph = lab.graph_of(self.files, lab.for_share(0.5).deadline)
         overlap = Overlap(self.parents, Names(self.files), graph, lab.test_code, self.job)
-        disputed = {(d.path, one.symbol) for d in self.drafts.values() for one in d.disputes}
-        targets = [one._replace(is_disputed=one.symbol in disputed) for one in overlap.targets()]
+        disputed = {Symbol(d.path, one.symbol) for d in self.drafts.values() for one in d.disputes}
+        targets = overlap.targets(disputed)
         targets.sort(key=lambda one: (not one.is_disputed, one.symbol.path not in self.drafts))
         ready = [target for target in targets if target.paths.isdisjoint(self.still_open)]
         reached = overlap.files if graph else set(lab.test_files)

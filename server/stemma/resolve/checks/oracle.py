@@ -49,7 +49,9 @@ class Breach(NamedTuple):
     reason: str
     expression: str = ""
     kind: str = ""
-    """Empty if it cannot be a coincidence."""
+    """Empty if nothing can excuse it."""
+    is_value: bool = True
+    """Only values can agree by coincidence. That a version raises is no accident."""
     winner: Side | None = None
     """The side that has its way where the other's change is lost."""
 
@@ -68,8 +70,9 @@ class Oracle:
                 is_novel = not any(field.same(MERGE, parent) for parent in PARENTS)
                 adds_up = field.change == "both" and is_novel and not any_raises(row)
                 self._changes[_general(field), "compounding" if adds_up else field.change] += 1
-                for side in SIDES if field.change == "both" else ():
-                    self._changes[_general(field), f"{side} prevails"] += field.same(MERGE, side)
+                for side in (side for side in SIDES if field.same(MERGE, side)):
+                    self._changes[_general(field), f"{side} prevails"] += field.change == "both"
+                    self._changes[_general(field), f"{side} is kept"] += field.change == side
         self.changed_rows = {
             side: [row for row in whole if really_differ(row, "base", side)] for side in SIDES
         }
@@ -79,18 +82,16 @@ class Oracle:
             (_SUBSCRIPT.sub("[]", breach.expression), breach.kind)
             for row in eventful
             for breach in self._breaches(row)
+            if breach.is_value
         )
-
-    @property
-    def is_strict(self) -> bool:
-        """Whether the rule held on every input, with no coincidence to forgive."""
-        return not self._slips
+        self.is_strict = not any(any(self._breaches(row)) for row in eventful)
+        """Whether the rule held on every input, with nothing to forgive."""
 
     def objection(self, row: Row) -> str | None:
         """Why this input shows that the merge is wrong, if it does."""
         if not is_telling(row):
             return None
-        found = (b.reason for b in self._breaches(row) if not self._is_coincidence(b))
+        found = (b.reason for b in self._breaches(row) if not self._is_forgiven(b, row))
         return next(found, None) or self._overridden(row) or self._excluded(row)
 
     def depends_on_order(self, row: Row) -> bool:
@@ -105,9 +106,7 @@ class Oracle:
             return True
         return any(
             not field.same(MERGE, OTHER_ORDER)
-            and (
-                field.change == "both" or (field.change == "none" and not field.same(MERGE, "base"))
-            )
+            and (field.change == "both" or not field.same(MERGE, field.owner))
             for field in fields(row, (*PARENTS, MERGE, OTHER_ORDER))
         )
 
@@ -140,8 +139,7 @@ class Oracle:
     def _against_both(self, row: Row) -> Iterator[Breach]:
         seen = list(fields(row, (*PARENTS, MERGE))) if _is_eventful(row) else []
         for field in seen:
-            change, name = field.change, f"`{field.expression}`"
-            owner: Side = "theirs" if change == "theirs" else "ours"
+            change, name, owner = field.change, f"`{field.expression}`", field.owner
             if change == "both" or field.same(MERGE, owner) or may_be_ignored(row, owner):
                 continue
             is_value = not any_raises(row)
@@ -151,13 +149,13 @@ class Oracle:
                     yield Breach(f"{reason}, but the merge does")
             elif change == "alike":
                 reason = f"Both sides change {name} alike, but the merge gives something else"
-                yield Breach(reason, field.expression, "alike" * is_value)
+                yield Breach(reason, field.expression, "alike", is_value)
             elif field.same(MERGE, "base"):
                 reason = f"The merge loses the change that {owner} makes to {name}"
-                yield Breach(reason, field.expression, "lost" * is_value, other_side(owner))
+                yield Breach(reason, field.expression, "lost", is_value, other_side(owner))
             elif not (field.is_effect or _follows_other_fields(field, owner, seen)):
                 reason = f"Only {owner} changes {name}, but the merge differs from {owner}"
-                yield Breach(reason, field.expression, "novel" * is_value)
+                yield Breach(reason, field.expression, "novel", is_value)
 
     def _against_one(self, row: Row, side: Side) -> Iterator[Breach]:
         """The input uses a function, a method or a parameter that only one side has."""
@@ -166,7 +164,9 @@ class Oracle:
         if (own.kind != "returned" and not own.is_deliberate) or both_raise(row, side, MERGE):
             return
         if self._target.author == side:
-            if self._target.is_part or (started_apart(row, side, MERGE) and not misses(row, side)):
+            if self._target.is_part or self._target.reads_a_tuned_number:
+                return
+            if started_apart(row, side, MERGE) and not misses(row, side):
                 return
         elif self.changed_rows[other] or not self._has_compared:
             return  # What the other side meant to change may show here too.
@@ -176,10 +176,23 @@ class Oracle:
                 changes = f"what {other} changed alters its `{field.expression}`"
                 yield Breach(f"This is new in {side}, and {changes}")
 
-    def _is_coincidence(self, breach: Breach) -> bool:
-        if not breach.kind:
-            return False
+    def _is_forgiven(self, breach: Breach, row: Row) -> bool:
         name = _SUBSCRIPT.sub("[]", breach.expression)
+        if breach.kind in ("lost", "novel") and self._may_build_on_each_other(breach, row):
+            ways = ("prevails", "is kept")
+            if all(any(self._changes[name, f"{side} {way}"] for way in ways) for side in SIDES):
+                return True
+        return bool(breach.kind) and breach.is_value and self._is_coincidence(name, breach)
+
+    def _may_build_on_each_other(self, breach: Breach, row: Row) -> bool:
+        """Whether one change may act on what the other yields, as a cap does on a higher fee."""
+        if not self._target.is_disputed:
+            return self._target.joins_two_changes
+        # A loss may be an early return that skips the other's code, unless the order causes it.
+        is_about_order = OTHER_ORDER in row.outcomes and self.depends_on_order(row)
+        return breach.kind == "novel" or is_about_order
+
+    def _is_coincidence(self, name: str, breach: Breach) -> bool:
         if breach.kind == "alike" and self._target.reads_one_table:
             return True  # Each added an entry, and this counts them.
         if breach.kind == "alike" and all(self._changes[name, side] for side in SIDES):

@@ -102,6 +102,13 @@ def is_only_added_to(parents: Parents, side: Side, symbol: Symbol) -> bool:
     return all(token in remaining for token in before if not token[1:-1].isdigit())
 
 
+def is_number_in(parents: Parents, side: Side, symbol: Symbol) -> bool:
+    """Whether a variable is a plain number, in the base and on that side."""
+    bindings = (parents.names[version].binding(*symbol) for version in ("base", side))
+    values = (one and one.statement.child_by_field_name("right") for one in bindings)
+    return all(value and value.type in ("integer", "float") for value in values)
+
+
 def _symbol(scope: Scope) -> Symbol:
     return Symbol(scope.path, scope.qualname)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from stemma.core.job import Job
 from stemma.graph.model import CallGraph
-from stemma.resolve.checks.reach import Dependents, changes
+from stemma.resolve.checks.reach import Dependents, changes, is_number_in
 from stemma.resolve.sides import SIDES, Side, other_side
 from stemma.resolve.static import Parents
 from stemma.resolve.static.fates import symbol_of
@@ -36,6 +36,13 @@ class Target(NamedTuple):
     """Whether both sides reach it only by changing the same variable."""
     is_disputed: bool = False
     """Whether its own body was synthesized."""
+    reads_a_tuned_number: bool = False
+    """Whether it is new, and the other side only gave a named number a new value."""
+
+    @property
+    def joins_two_changes(self) -> bool:
+        """Whether it is unchanged, and each side changed something else that it uses."""
+        return len(self.causes) == len(SIDES) and self.symbol not in self.causes
 
     @property
     def paths(self) -> frozenset[str]:
@@ -62,14 +69,23 @@ class Overlap:
         ours, theirs = ({symbol.path for symbol in self._reached[side]} for side in SIDES)
         return ours & theirs
 
-    def targets(self) -> list[Target]:
+    def targets(self, disputed: Collection[Symbol]) -> list[Target]:
         """Those nearest to the changes first."""
         meetings = [*self._through_calls(), *self._through_state(), *self._through_inheritance()]
+        meetings += [(one, 0, {one}) for one in disputed if self._has_new_fields(one)]
         found: dict[Symbol, Target] = {}
         for symbol, _, causes in sorted(meetings, key=lambda meeting: (meeting[1], meeting[0])):
             if symbol not in found and symbol.path not in self._tests:
-                found[symbol] = self._target(symbol, causes)
+                found[symbol] = self._target(symbol, causes)._replace(
+                    is_disputed=symbol in disputed
+                )
         return list(found.values())
+
+    def _has_new_fields(self, symbol: Symbol) -> bool:
+        """On both sides. The class is then run by making an instance of it."""
+        binding = self._merged.binding(*symbol)
+        is_class = binding is not None and binding.kind == "class"
+        return is_class and all(symbol in self._changes[side] for side in SIDES)
 
     def _through_calls(self) -> Iterator[Meeting]:
         ours, theirs = (self._reached[side] for side in SIDES)
@@ -114,7 +130,21 @@ class Overlap:
         is_part = bool(author) and any(map(self._is_old, self._dependents.reached_from({symbol})))
         cause = self._merged.binding(*min(causes))
         is_table = len(causes) == 1 and cause is not None and cause.kind != "function"
-        return Target(symbol, places, author, is_part, frozenset(causes), is_table)
+        target = Target(symbol, places, author, is_part, frozenset(causes), is_table)
+        is_tuned = author is not None and self._has_only_tuned(other_side(author), symbol)
+        return target._replace(reads_a_tuned_number=is_tuned)
+
+    def _has_only_tuned(self, side: Side, reader: Symbol) -> bool:
+        """A new unit would have made the side adapt a function that depends on the number."""
+        if reader not in self._reached[side]:
+            return False
+        cause = self._reached[side][reader][1]
+        if not is_number_in(self._parents, side, cause):
+            return False
+        others = {one for one in self._changes[side] if not is_number_in(self._parents, side, one)}
+        others = {one for one in others if one.path not in self._tests}
+        reached_from = self._dependents.reached_from
+        return others.isdisjoint(reached_from({cause})) and reader not in reached_from(others)
 
     def _is_old(self, symbol: Symbol) -> bool:
         if symbol.path in self._tests:

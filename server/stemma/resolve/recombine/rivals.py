@@ -8,6 +8,7 @@ from stemma.resolve.recombine.parts import Part
 _NUMBERS = ("integer", "float")
 _ARITHMETIC = re.compile(r"[-+*/%()]*")
 _SCALING = re.compile(r"(\*|//?)([a-z_]+\.)*[A-Z\d][A-Z\d_.]*|[A-Z\d][A-Z\d_.]*\*")
+_UNITS = frozenset("%$€£¥°")
 _KINDRED_OPERATORS = ({"<", "<="}, {">", ">="}, {"/", "//"}, {"==", "!="})
 
 
@@ -24,9 +25,9 @@ def are_rival_additions(one: Sequence[Part], other: Sequence[Part]) -> bool:
 
 
 def are_rival_wordings(base: Part, one: Part, other: Part) -> bool:
-    """Whether both sides reword a string, or bring the same word into it."""
+    """Whether both sides reword a string, or bring the same word or unit into it."""
     common = (one.words - base.words) & (other.words - base.words)
-    is_repeated = any(word.isalnum() for word in common)
+    is_repeated = any(word.isalnum() or word in _UNITS for word in common)
     return is_repeated or (_rewords(base, one) and _rewords(base, other))
 
 
