@@ -106,6 +106,19 @@ def test_a_synthesis_may_apply_one_change_to_what_the_other_yields_if_both_still
     assert objection("x", "min(x, y)", "x + 999", "min(x, y) + 998", is_disputed=True)
 
 
+def test_an_input_that_one_side_stops_refusing_meets_the_others_edit_of_the_same_body():
+    guards = "{} if x > 9 else refuse()", "{} if x > 0 else refuse()"
+    versions = [guard.format(value) for guard in guards for value in ("x", "x + 5")]
+    assert objection(*versions, causes=[Symbol("a.py", "f")]) is None
+    assert "Only theirs" in objection(*versions)
+
+
+def test_a_synthesis_may_shift_one_limit_from_both_ends():
+    versions = "x > 9", "x + y > 9", "x > 60", "x + y > 60"
+    assert objection(*versions, is_disputed=True, has_new_branches=False) is None
+    assert "loses" in objection(*versions, is_disputed=True)
+
+
 def test_changes_of_two_callees_may_cancel_on_some_inputs_but_not_on_all():
     callees = Symbol("a.py", "g"), Symbol("a.py", "h")
     versions = "x > 9", "x + y > 9", "x > 60", "x + y > 60"

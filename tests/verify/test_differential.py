@@ -168,6 +168,21 @@ def test_the_tests_own_arguments_are_inputs(project, sandbox, versions_of):
     )
 
 
+def test_an_input_may_use_a_helper_of_the_tests(project, sandbox, versions_of):
+    project.write("""
+        #- shop.py
+        def apply(f): return f(1)
+        #- checks/test_shop.py
+        from shop import apply
+        def double(n): return 2 * n
+        def test_apply(): assert apply(double)
+    """)
+    seen = calls_in_tests(sandbox, [Symbol("shop.py", "apply")], [], Job(), seconds=60)
+    function = versions_of(only="def apply(f): return f(4)")("apply", seen=seen)
+    (row,) = function.run(function.inputs(1), seconds=60)
+    assert str(row.outcomes["only"]) == "returns 8"
+
+
 def test_chance_the_clock_and_the_process_are_not_blamed(versions_of):
     text = """
         import os, random, time

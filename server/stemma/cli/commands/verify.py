@@ -18,7 +18,7 @@ from stemma.verify.trust import require_trust
 @click.option(
     "--budget",
     metavar="S",
-    type=click.FloatRange(min=0, min_open=True),
+    type=click.FloatRange(0, 86400, min_open=True),
     default=DEFAULT_BUDGET,
     show_default=True,
     help="The most seconds to spend.",

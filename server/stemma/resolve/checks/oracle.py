@@ -52,8 +52,8 @@ class Breach(NamedTuple):
     """Empty if nothing can excuse it."""
     is_value: bool = True
     """Only values can agree by coincidence. That a version raises is no accident."""
-    winner: Side | None = None
-    """The side that has its way where the other's change is lost."""
+    owner: Side | None = None
+    """The side whose lone change is lost or altered."""
 
 
 class Oracle:
@@ -152,10 +152,20 @@ class Oracle:
                 yield Breach(reason, field.expression, "alike", is_value)
             elif field.same(MERGE, "base"):
                 reason = f"The merge loses the change that {owner} makes to {name}"
-                yield Breach(reason, field.expression, "lost", is_value, other_side(owner))
+                yield Breach(reason, field.expression, "lost", is_value, owner)
+            elif self._is_let_through(row, owner):
+                continue
             elif not (field.is_effect or _follows_other_fields(field, owner, seen)):
                 reason = f"Only {owner} changes {name}, but the merge differs from {owner}"
-                yield Breach(reason, field.expression, "novel", is_value)
+                yield Breach(reason, field.expression, "novel", is_value, owner)
+
+    def _is_let_through(self, row: Row, owner: Side) -> bool:
+        """One side stopped refusing the input, which now reaches the other's edit further down."""
+        is_lifted = row.outcomes["base"].kind == "raised" and all(
+            row.outcomes[version].kind == "returned" for version in (owner, MERGE)
+        )
+        is_one_body = self._target.causes == {self._target.symbol}
+        return is_lifted and is_one_body and bool(self.changed_rows[other_side(owner)])
 
     def _against_one(self, row: Row, side: Side) -> Iterator[Breach]:
         """The input uses a function, a method or a parameter that only one side has."""
@@ -178,19 +188,18 @@ class Oracle:
 
     def _is_forgiven(self, breach: Breach, row: Row) -> bool:
         name = _SUBSCRIPT.sub("[]", breach.expression)
-        if breach.kind in ("lost", "novel") and self._may_build_on_each_other(breach, row):
-            ways = ("prevails", "is kept")
-            if all(any(self._changes[name, f"{side} {way}"] for way in ways) for side in SIDES):
-                return True
+        shows_elsewhere = self._changes[name, f"{breach.owner} is kept"]
+        if shows_elsewhere and self._may_build_on_each_other(breach, row):
+            return True
         return bool(breach.kind) and breach.is_value and self._is_coincidence(name, breach)
 
     def _may_build_on_each_other(self, breach: Breach, row: Row) -> bool:
         """Whether one change may act on what the other yields, as a cap does on a higher fee."""
         if not self._target.is_disputed:
             return self._target.joins_two_changes
-        # A loss may be an early return that skips the other's code, unless the order causes it.
-        is_about_order = OTHER_ORDER in row.outcomes and self.depends_on_order(row)
-        return breach.kind == "novel" or is_about_order
+        # A loss may be a new branch that skips the other's code, unless the order causes it.
+        is_skipped = breach.kind == "lost" and self._target.has_new_branches
+        return not is_skipped or self.depends_on_order(row)
 
     def _is_coincidence(self, name: str, breach: Breach) -> bool:
         if breach.kind == "alike" and self._target.reads_one_table:
@@ -198,7 +207,8 @@ class Oracle:
         if breach.kind == "alike" and all(self._changes[name, side] for side in SIDES):
             return True  # Each also acts without the other, so these are two changes, not one.
         slips = self._slips[name, breach.kind]
-        if breach.winner and self._is_special_case(name, breach.winner, slips):
+        winner = other_side(breach.owner) if breach.owner and breach.kind == "lost" else None
+        if winner and self._is_special_case(name, winner, slips):
             return True
         needed = slips * _COMPOUNDING_PER_SLIP[breach.kind]
         return self._changes[name, "compounding"] >= max(needed, 1)

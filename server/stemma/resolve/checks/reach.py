@@ -20,6 +20,7 @@ from stemma.syntax.source import Span
 
 _LEAST_CONFIDENCE = 0.4
 _MOST_READING_FILES = 30
+_BRANCHING = ("if", "elif", "case", "except", "and", "or", "return", "raise", "break", "continue")
 
 
 class Dependents:
@@ -107,6 +108,11 @@ def is_number_in(parents: Parents, side: Side, symbol: Symbol) -> bool:
     bindings = (parents.names[version].binding(*symbol) for version in ("base", side))
     values = (one and one.statement.child_by_field_name("right") for one in bindings)
     return all(value and value.type in ("integer", "float") for value in values)
+
+
+def branches_in(definition: Binding | None) -> int:
+    tokens = tokens_of(definition.statement, only_behaviour=True) if definition else []
+    return sum(token in _BRANCHING for token in tokens)
 
 
 def _symbol(scope: Scope) -> Symbol:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from stemma.core.job import Job
 from stemma.graph.model import CallGraph
-from stemma.resolve.checks.reach import Dependents, changes, is_number_in
+from stemma.resolve.checks.reach import Dependents, branches_in, changes, is_number_in
 from stemma.resolve.sides import SIDES, Side, other_side
 from stemma.resolve.static import Parents
 from stemma.resolve.static.fates import symbol_of
@@ -38,6 +38,8 @@ class Target(NamedTuple):
     """Whether its own body was synthesized."""
     reads_a_tuned_number: bool = False
     """Whether it is new, and the other side only gave a named number a new value."""
+    has_new_branches: bool = True
+    """Whether a side may have added a way around some of its code."""
 
     @property
     def joins_two_changes(self) -> bool:
@@ -132,7 +134,9 @@ class Overlap:
         is_table = len(causes) == 1 and cause is not None and cause.kind != "function"
         target = Target(symbol, places, author, is_part, frozenset(causes), is_table)
         is_tuned = author is not None and self._has_only_tuned(other_side(author), symbol)
-        return target._replace(reads_a_tuned_number=is_tuned)
+        branches = {v: branches_in(self._parents.names[v].binding(*places[v])) for v in places}
+        has_new = any(branches[side] > branches["base"] for side in SIDES)
+        return target._replace(reads_a_tuned_number=is_tuned, has_new_branches=has_new)
 
     def _has_only_tuned(self, side: Side, reader: Symbol) -> bool:
         """A new unit would have made the side adapt a function that depends on the number."""

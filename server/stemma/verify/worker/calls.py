@@ -17,7 +17,7 @@ from typing import Any
 from .channel import Channel, Message
 from .describe import describe
 from .guard import Forbidden, guard_for
-from .loading import ROOT, NotLoadable, load, project_path
+from .loading import ROOT, NotLoadable, load, look_beside_tests, project_path
 from .observe import is_deliberate, message_of, observe, observe_result
 from .scrutiny import Scrutiny
 
@@ -49,7 +49,12 @@ def _import_once(path: str, lines: list[str]) -> None:
     """Here rather than in each fork, which will meet any failure again and report it."""
     with contextlib.suppress(BaseException):
         load(path)
-        exec("\n".join(lines), {})
+        for line in lines:
+            try:
+                exec(line, {})
+            except ModuleNotFoundError as error:
+                look_beside_tests(error.name or "")
+                exec(line, {})
 
 
 def _in_a_fork(request: Message, guard: Any) -> Message:

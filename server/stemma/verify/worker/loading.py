@@ -33,6 +33,17 @@ def load(path: str) -> ModuleType:
 
 
 @cache
+def look_beside_tests(module: str) -> None:
+    """An input may name a test's helper, whose folder only pytest puts on the path."""
+    for folder, below, files in os.walk(ROOT):
+        below[:] = sorted(name for name in below if name.isidentifier() and name != "node_modules")
+        is_package = os.path.isfile(os.path.join(folder, module, "__init__.py"))
+        if (is_package or f"{module}.py" in files) and "__init__.py" not in files:
+            sys.path.append(folder)
+            return
+
+
+@cache
 def project_path(file: str) -> str | None:
     """The path from the root, unless the file is a library's."""
     real = os.path.realpath(file)
