@@ -174,7 +174,7 @@ def test_what_only_a_test_can_call_is_compared_in_the_test(project, monkeypatch)
             return {0}, time.time_ns()
         def adder(match: re.Match):
             def add(n):
-                return n + {1}
+                return n + len(match[0]) * {1}
             return add
         def show(match: re.Match): print(match[0] * {1})
         #- test_shop.py
@@ -182,7 +182,7 @@ def test_what_only_a_test_can_call_is_compared_in_the_test(project, monkeypatch)
         def test_all():
             asyncio.run(shop.doubled(re.match("a", "a")))
             pytest.raises(ValueError, asyncio.run, shop.doubled(re.match("", "")))
-            shop.adder(None)(1)
+            shop.adder(re.match("a", "a"))(1)
         def test_show(capsys):
             shop.show(re.match("a", "a"))
             assert capsys.readouterr().out == "a\\n"

@@ -1,7 +1,6 @@
-"""A seeded few of the scenarios. `tests/benchmarks/scenario_score.py` plays them all."""
+"""Three of the scenarios. `tests/benchmarks/scenario_score.py` plays them all."""
 
 import contextlib
-import random
 import sys
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from click.testing import CliRunner
 from stemma.cli.main import main
 from tests.benchmarks.scenario_score import Scenario
 
-ARCHIVES = sorted(Path(__file__).with_name("scenarios").glob("*.txt"))
+FOLDER = Path(__file__).with_name("scenarios")
 
 
 class InProcess(Scenario):
@@ -25,8 +24,9 @@ class InProcess(Scenario):
         return result.exit_code, result.stderr
 
 
-@pytest.mark.parametrize("kind", ["harmless", "interference", "synthesis"])
-def test_one_scenario_of_a_kind(kind, tmp_path):
-    of_the_kind = [path for path in ARCHIVES if path.read_bytes().split()[1] == kind.encode()]
-    scenario = InProcess(random.Random(0).choice(of_the_kind), tmp_path, sys.executable, 120)
-    assert scenario.score(["stemma"]) == ("right", ""), scenario.name
+@pytest.mark.parametrize(
+    "name", ["rename_with_alias_kept", "key_renamed_vs_new_reader", "both_add_dataclass_field"]
+)
+def test_a_scenario_from_end_to_end(name, tmp_path):
+    scenario = InProcess(FOLDER / f"{name}.txt", tmp_path, sys.executable, 120)
+    assert scenario.score(["stemma"]) == ("right", "")

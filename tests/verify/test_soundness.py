@@ -35,6 +35,7 @@ DIFFERENT = [
     ("awaits", "@passing\nasync def awaits(): return {}", "1", "2"),
     ("stops", "def stops(): yield 1; raise ValueError({})", "'a'", "'b'"),
     ("scales", "def scales(k: int): return lambda x: x {} k", "*", "+"),
+    ("slips", "def slips(): return lambda x: {}", "x", "y"),
     ("writes", "def writes():\n with open('out', 'w') as f: f.write({})", "'a'", "'b'"),
     ("tells", "def tells(each: typing.Callable[[int], None]): each({})", "1", "2"),
     ("grids", "def grids(): return {}", "[[0], [0]]", "[[0]] * 2"),

@@ -12,6 +12,7 @@ import hashlib
 import inspect
 import io
 import re
+import sys
 from collections import OrderedDict, deque
 from collections.abc import AsyncIterator, Iterator
 from enum import Enum
@@ -129,13 +130,25 @@ class _Observer:
                     function.__kwdefaults__["calls"]
                 )
         elif self._consume and len(self._around) == 1:
-            needed = code.co_argcount - len(function.__defaults__ or ())
-            for arguments in dict.fromkeys(tuple(probe[:needed]) for probe in _PROBES):
-                with contextlib.suppress(Exception):
-                    key = f"{HOLE}({', '.join(map(repr, arguments))})"
-                    parts[key] = self.tree(function(*arguments))
+            parts = dict(self._answers(function))
         told = "".join(f" {key.replace(HOLE, 'f')} = {part[1]}" for key, part in parts.items())
         return _node("function", f"<function{told}>", parts)
+
+    def _answers(self, function: Any) -> Iterator[tuple[str, Tree]]:
+        """These calls are guesses, so the lines that they run do not count as tested."""
+        needed = function.__code__.co_argcount - len(function.__defaults__ or ())
+        tracer = sys.gettrace()
+        for arguments in dict.fromkeys(probe[:needed] for probe in _PROBES):
+            sys.settrace(None)
+            try:
+                answer = self.tree(function(*arguments))
+            except (TypeError, AttributeError):
+                continue
+            except (Exception, SystemExit) as error:
+                answer = _node("raised", f"raises {type(error).__name__}")
+            finally:
+                sys.settrace(tracer)
+            yield f"{HOLE}({', '.join(map(repr, arguments))})", answer
 
     def _items(self, value: Any) -> tuple[str, str, dict[str, Tree]]:
         """A container's kind, which says when its parts line up with another's."""
