@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from stemma.decisions.references.mentions import looks_like_code
 from stemma.decisions.references.stance import stance_of
 from stemma.syntax.shapes import Shape
 
@@ -31,10 +32,8 @@ def tells_parameters(text: str, then: Shape, now: Shape) -> bool:
 def may_mismatch(text: str, now: Shape) -> bool:
     """Whether the text's lists disagree with the code, whatever the reason. Needs no history."""
     listed, parameters, words = _listed(text), _parameters(now), _words(text)
-    lacks_exceptions = _RAISES.search(text) and now.raises - words
-    return bool(
-        (listed and (listed - parameters - _UNLISTED or parameters - words)) or lacks_exceptions
-    )
+    lists_others = listed and (listed - parameters - _UNLISTED or parameters - words)
+    return bool(lists_others or _unlisted_exceptions(text, now))
 
 
 def mismatches(text: str, then: Shape, now: Shape, nearby: Collection[Shape]) -> tuple[str, ...]:
@@ -49,19 +48,33 @@ def mismatches(text: str, then: Shape, now: Shape, nearby: Collection[Shape]) ->
             set() if takes_any else (old - new) & (listed | as_code - in_use)
         ),
         "lists the parameters, but not {}": new - old - words if listed & old else set(),
-        "still names {}, which it no longer raises": then.raises & words - in_use,
+        "still names {}, which it no longer raises": {
+            name for name in then.raises & words - in_use if not _kinds_of(name, now.raises)
+        },
         "still names {}, which it no longer uses": (
             _not_of_the_past(text, (then.names & as_code) - in_use - old - then.raises)
         ),
-        "lists the exceptions, but not {}": (
-            now.raises - then.raises - words if _RAISES.search(text) else set()
-        ),
+        "lists the exceptions, but not {}": _unlisted_exceptions(text, now) - then.raises,
     }
     return tuple(
         sign.format(", ".join(f"`{name}`" for name in sorted(names)))
         for sign, names in signs.items()
         if names
     )
+
+
+def _unlisted_exceptions(text: str, now: Shape) -> frozenset[str]:
+    if not _RAISES.search(text):
+        return frozenset()
+    return now.raises.difference(*(_kinds_of(word, now.raises) for word in _words(text)))
+
+
+def _kinds_of(name: str, exceptions: Collection[str]) -> set[str]:
+    """By their names: a `MissingKeyError` is a `KeyError`, but not any error is an `Error`."""
+    is_compound = looks_like_code(name)
+    return {
+        other for other in exceptions if other == name or (is_compound and other.endswith(name))
+    }
 
 
 def _not_of_the_past(text: str, names: set[str]) -> set[str]:

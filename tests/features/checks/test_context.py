@@ -219,3 +219,11 @@ def test_a_name_that_the_text_calls_past_is_no_disagreement(project):
     project.commit("Start", code)
     project.commit("Drop the rate", code.replace(" * rate()", ""))
     assert staleness(project) == 0.1
+
+
+@pytest.mark.parametrize(("error", "is_stale"), [("MissingKeyError", False), ("OSError", True)])
+def test_an_exception_that_is_named_after_a_listed_one_is_listed(project, error, is_stale):
+    code = '#- a.py\ndef get():\n    """Get it.\n\n    :raises KeyError: If none.\n    """\n'
+    project.commit("Start", f"{code}    raise KeyError")
+    project.commit("Raise another", f"{code}    raise {error}")
+    assert bool(findings(project)) == is_stale
