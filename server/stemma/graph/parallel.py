@@ -60,10 +60,22 @@ def run_pass(
         return
     # Each worker reads the records once, and keeps what it has inferred for its next batch.
     with tempfile.TemporaryDirectory(prefix="stemma-", ignore_cleanup_errors=True) as folder:
-        (file := Path(folder, "records")).write_bytes(msgpack.encode(records))
+        (file := Path(folder, "records")).write_bytes(msgpack.encode(_inputs(records)))
         yield from in_lanes(
             sizes, lambda batch: workers.submit(_run_batch, (work, file, batch)), workers, job
         )
+
+
+def _inputs(records: Mapping[str, Record]) -> dict[str, Record]:
+    """Only what a pass reads, which is less than half. Every worker waits while it is written."""
+    return {
+        path: Record(
+            None,
+            Extract("", frozenset(), record.extract.facts, b""),
+            Outcome(record.flows.table, record.flows.keys),
+        )
+        for path, record in records.items()
+    }
 
 
 def _extract(source: Source, known_digest: str) -> Extract | None:
