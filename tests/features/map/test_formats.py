@@ -28,6 +28,7 @@ def test_json_tells_calling_from_reaching(shop):
 
 def test_code_beside_the_product_is_on_the_map_only_if_it_is_named(shop):
     shop.write("#- noxfile.py\ndef lint(): ...\n#- examples/demo.py\ndef main(): ...\n")
+    shop.write("#- shop/benchmarks/slow.py\ndef main(): ...\n")
     sizes = [
         shop.stemma_json("map", *args)["tree"]["size"]
         for args in ([], ["shop", "tests"], ["tests"], ["shop/tax.py"], ["."])

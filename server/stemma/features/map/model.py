@@ -18,7 +18,7 @@ from stemma.graph.partitions.ties import Call
 from stemma.syntax.files import FileSet
 from stemma.syntax.outline import Kind, Symbol
 
-_TOOL = re.compile(r"^(?:setup|versioneer)\.py$|^benchmarks/|(?:^|/)(?:nox|fab|tox)file\.py$")
+_TOOL = re.compile(r"^(?:setup|versioneer)\.py$|(?:^|/)(?:benchmarks/|(?:nox|fab|tox)file\.py$)")
 
 
 class Place(NamedTuple):
