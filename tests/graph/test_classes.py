@@ -62,7 +62,29 @@ def test_a_protocol_reaches_the_classes_that_have_all_of_its_methods():
         class Stack:
             def push(self): ...
         def feed(sink: Sink):
-            sink.push()  #> Sink.push Pipe.push:protocol
+            sink.push()  #> Sink.push:abstract Pipe.push:protocol
+    """)
+
+
+def test_a_table_that_is_annotated_with_a_protocol_may_hold_functions():
+    check_calls("""
+        from typing import Protocol
+        class Rule(Protocol):
+            def __call__(self): ...
+        def at_most():
+            yield
+        def check(rules: dict[str, Rule], name):
+            errors = rules[name]()  #> Rule.__call__:abstract at_most:value
+            return list(errors)  #> at_most:value
+        check({"max": at_most}, "max")  #> check at_most:reference
+    """)
+
+
+def test_a_class_statement_calls_its_metaclass():
+    check_calls("""
+        class Meta(type):
+            def __new__(cls, name, bases, members): ...
+        class Model(metaclass=Meta): ...  #> Meta:constructor Meta.__new__:constructor
     """)
 
 

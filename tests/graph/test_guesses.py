@@ -93,3 +93,15 @@ def test_a_task_that_is_queued_is_a_callback():
         remind.delay(1)  #> remind:callback
         remind.cache_clear()  #>
     """)
+
+
+def test_a_visitor_that_hands_itself_to_an_unknown_node_is_called_back():
+    check_calls("""
+        class Node:
+            def accept(self, visitor):
+                getattr(visitor, "visit_" + self.kind)(self)  #> Printer.visit_text:dispatch
+        class Printer:
+            def show(self, unknown):
+                unknown.accept(self)
+            def visit_text(self, node): ...
+    """)

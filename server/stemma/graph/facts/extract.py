@@ -7,7 +7,7 @@ from collections import deque
 from tree_sitter import Node
 
 from stemma.graph.facts import model
-from stemma.graph.facts.model import NOTHING, ClassFacts, Facts, FunctionFacts, Ref, Role
+from stemma.graph.facts.model import NOTHING, Body, ClassFacts, Facts, FunctionFacts, Ref, Role
 from stemma.graph.facts.reader import parts_of
 from stemma.graph.facts.scope import Scope
 from stemma.graph.facts.statements import Statements
@@ -133,8 +133,9 @@ class _Definitions(Statements):
         else:
             labels = [self.text(where) for _, where in applied]
             self._function(node, inner, _role(name, kind, labels))
-            if kind == "method" and ("abstractmethod" in labels or self._only_refuses(body)):
-                self.functions[inner.qualname].is_abstract = True
+            if kind == "method":
+                is_marked = "abstractmethod" in labels
+                self.functions[inner.qualname].body = "abstract" if is_marked else self._body(body)
             if "fixture" in labels:
                 named = _FIXTURE_NAME.search(self.text(decorators[labels.index("fixture")]))
                 self.functions[inner.qualname].alias = named[1] if named else ""
@@ -151,6 +152,9 @@ class _Definitions(Statements):
         given = [(part.type, self.read(part)) for part in parts]
         facts = ClassFacts(tuple(ref for kind, ref in given if kind != "keyword_argument"))
         outer, self.scope = self.scope, inner
+        for part, (kind, ref) in zip(parts, given, strict=True):
+            if kind == "keyword_argument" and self.text(part.child(0)) == "metaclass":
+                self.site(self.add(model.Call(ref), ref), part.child_by_field_name("value"))
         self.read(body)
         self.scope = outer
         for name, value in inner.values.items():
@@ -194,13 +198,15 @@ class _Definitions(Statements):
                 facts.role = "property"
         self.functions[inner.qualname] = facts
 
-    def _only_refuses(self, body: Node) -> bool:
-        """Whether a body, but for its docstring, is `raise NotImplementedError`."""
-        if not 0 < body.named_child_count <= 2:
-            return False
-        *rest, last = body.named_children
-        is_refusal = self.text(last).startswith("raise NotImplementedError")
-        return is_refusal and all(self.text(part).endswith(("'", '"')) for part in rest)
+    def _body(self, body: Node) -> Body:
+        if body.named_child_count > 2:
+            return "code"
+        match [self.text(part) for part in parts_of(body) if not _is_docstring(part)]:
+            case [] | ["..." | "pass"]:
+                return "empty"
+            case [only] if only.startswith("raise NotImplementedError"):
+                return "abstract"
+        return "code"
 
     def _takes_receiver(self, role: Role) -> bool:
         return self.scope.kind == "class" and role != "function"
@@ -218,6 +224,10 @@ class _Definitions(Statements):
         if part.type != "aliased_import":
             return self.text(part), ""
         return self.text(part.child(0)), self.text(part.child_by_field_name("alias"))
+
+
+def _is_docstring(statement: Node) -> bool:
+    return (first := statement.child(0)) is not None and first.type == "string"
 
 
 def _callee_name(decorator: Node) -> Node:

@@ -165,10 +165,15 @@ AnyNode = (
     | Either | Display | Tuple | Lambda | Declared | Narrowed
 )  # fmt: skip
 
+NAMES = frozenset({Global, Import, Defined, Decorate})
+"""The nodes that name a definition, as against those that only hold one."""
+
 NOTHING: Ref = 0
 LITERAL: Ref = 1
 
 Role = OneOf["function", "method", "classmethod", "property", "fixture"]
+Body = OneOf["code", "empty", "abstract"]
+"""Only a method's is ever other than code."""
 
 
 class FunctionFacts(Struct, array_like=True, gc=False):
@@ -178,7 +183,7 @@ class FunctionFacts(Struct, array_like=True, gc=False):
     annotation: Ref = NOTHING
     returns: Ref = NOTHING
     yields: Ref | None = None
-    is_abstract: bool = False
+    body: Body = "code"
     alias: str = ""
     """The name that a fixture is given in place of its own."""
 

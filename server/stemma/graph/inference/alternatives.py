@@ -46,9 +46,17 @@ def _abstract_marked(program: Program, targets: list[Target]) -> list[Target]:
     marked = set()
     for target in targets:
         path, qualname = target.path, target.qualname
-        facts = program.about(path, qualname).functions.get(qualname)
-        marked.add(Target(path, qualname, "abstract") if facts and facts.is_abstract else target)
+        is_abstract = _is_abstract(program, path, qualname)
+        marked.add(Target(path, qualname, "abstract") if is_abstract else target)
     return list(marked)
+
+
+@lookup
+def _is_abstract(program: Program, path: str, qualname: str) -> bool:
+    facts = program.about(path, qualname).functions.get(qualname)
+    if facts is None or facts.body != "empty":
+        return facts is not None and facts.body == "abstract"
+    return classes.lineage(program, path, qualname.rpartition(".")[0]).is_protocol
 
 
 def _runs_with(program: Program, home: Class, method: str, override: Target) -> bool:

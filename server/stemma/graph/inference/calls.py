@@ -149,13 +149,23 @@ def elements(program: Program, iterables: Values, is_async: bool = False) -> Val
 def declared(program: Program, annotation: Values, value: Callable[[], Values]) -> Values:
     """What an annotation allows, and what flows there if the annotation says too little."""
     allowed = library.instances(annotation)
-    if library.is_complete(allowed) and not any(
-        classes.lineage(program, v.path, v.qualname).is_protocol
-        for v in allowed
-        if isinstance(v, Instance)
-    ):
+    if library.is_complete(allowed) and not _has_protocol(program, allowed):
         return allowed
     return allowed | value()
+
+
+def _has_protocol(program: Program, allowed: Values) -> bool:
+    """What fits a protocol need not derive from it, and may be a plain function."""
+    for value in allowed:
+        if type(value) is Instance:
+            if classes.lineage(program, value.path, value.qualname).is_protocol:
+                return True
+        elif type(value) is Container:
+            if _has_protocol(program, value.items):
+                return True
+        elif type(value) is Row and _has_protocol(program, union(value.items)):
+            return True
+    return False
 
 
 @inference

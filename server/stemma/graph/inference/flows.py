@@ -31,7 +31,7 @@ from stemma.graph.inference.values import (
 )
 
 _VALUE = itemgetter(1)
-_NAMES = frozenset({model.Global, model.Import, model.Defined, model.Decorate, model.Attribute})
+_NAMES = model.NAMES | {model.Attribute}
 
 
 def flows_from(program: Program, path: str, facts: Facts) -> dict[str, set[AnyValue]]:
@@ -127,9 +127,11 @@ class _Collector:
                 self.flows[stray_key(method, place)].update(code)
 
     def _handed_over(self, ref: model.Ref) -> list[AnyValue]:
-        """Functions and new objects are handed over to be used. The rest is not worth a guess."""
+        """Functions, new objects and `self` are handed over to be used. The rest is not guessed."""
         nodes = self._frame.nodes
-        if type(node := nodes[ref]) is model.Display:
+        if type(node := nodes[ref]) is model.Receiver:
+            return [*self._frame.value(ref)]
+        if type(node) is model.Display:
             items = self._handed_over(node.items) if node.keys is None else []
             return [*container(frozenset(items))] if items else []
         if type(nodes[node.callee] if type(node) is model.Call else node) not in _NAMES:

@@ -112,13 +112,16 @@ class Frame:
         return union([matching(self.program, o, p) for o in owners for p in patterns]) or UNKNOWN
 
     def _call(self, node: model.Call) -> Values:
-        program = self.program
+        program, spelled = self.program, self.nodes[node.callee]
+        is_named = type(spelled) is model.Attribute or type(spelled) in model.NAMES
         found: list[v.AnyValue] = []
         for callee in self.concrete(node.callee):
             if type(callee) is v.Class:
                 found.append(v.Instance(callee.path, callee.qualname, callee.extent, callee.of))
             elif type(callee) is v.Function or type(callee) is v.Instance:
                 for function in calls.run_by(program, callee):
+                    if not (is_named or function.via):
+                        function = replace(function, via="value")  # Its generator is no surer.
                     found += calls.result_of(program, function, node, self.value)
             elif type(callee) is v.Outside:
                 found += builtin_calls.result(program, callee.name, node, self.value)
@@ -126,10 +129,9 @@ class Frame:
                 found += callee.result
             else:
                 found += (callee,) if type(callee) in (v.Opaque, v.Foreign) else UNKNOWN
-        if len(node.arguments) > 1:
-            method = self.nodes[node.callee]
-            if type(method) is model.Attribute and method.name in _TAKE_A_DEFAULT:
-                found += self.value(node.arguments[1])
+        if type(spelled) is model.Attribute and spelled.name in _TAKE_A_DEFAULT:
+            for default in node.arguments[1:2]:
+                found += self.value(default)
         return frozenset(found)
 
     def _decorate(self, node: model.Decorate) -> Values:

@@ -16,8 +16,7 @@ from stemma.graph.inference.program import Program
 from stemma.graph.inference.values import Values
 from stemma.graph.model import ALTERNATIVES
 
-_NAMES_ITS_VALUE = frozenset({model.Global, model.Import, model.Defined, model.Decorate})
-_MAY_NAME_A_FUNCTION = _NAMES_ITS_VALUE | {model.Attribute, model.Either}
+_MAY_NAME_A_FUNCTION = model.NAMES | {model.Attribute, model.Either, model.Display}
 _RUNS_LATER = ("apply", "apply_async", "defer", "delay", "enqueue", "remote", "send")
 """What task queues call the method that they add to a function."""
 
@@ -72,7 +71,7 @@ class Targets:
         is_ours, passing = False, "callback"
         for callee in callees:
             if type(callee) is v.Function:
-                is_named = type(spelled) in _NAMES_ITS_VALUE or kind == "decorator"
+                is_named = type(spelled) in model.NAMES or kind == "decorator"
                 is_named = is_named or callee.qualname.rpartition(".")[2] == name
                 how = callee.via or (kind if is_named else "value")
                 found.append(Target(callee.path, callee.qualname, how))
@@ -152,7 +151,7 @@ class Targets:
             found += self._iteration(self._frame.value(call.arguments[0]), False)
         elif name in ("send", "asend", "throw", "athrow"):
             found += _resumed(self._frame.concrete(method.owner))
-        if name in _RUNS_LATER and type(self._frame.nodes[method.owner]) in _MAY_NAME_A_FUNCTION:
+        if name in _RUNS_LATER:
             found += self._named(method.owner, "callback")
         return found
 
@@ -170,11 +169,12 @@ class Targets:
     def _named(self, ref: Ref, kind: str) -> list[Target]:
         """The functions that an argument names, as against those that it merely holds."""
         node = self._frame.nodes[ref]
+        if type(node) not in _MAY_NAME_A_FUNCTION:
+            return []
         if type(node) is model.Either:
-            options = [
-                o for o in node.options if type(self._frame.nodes[o]) in _MAY_NAME_A_FUNCTION
-            ]
-            return [target for option in options for target in self._named(option, kind)]
+            return [target for option in node.options for target in self._named(option, kind)]
+        if type(node) is model.Display:
+            return self._named(node.items, "reference")
         values = self._frame.value(ref)
         if v.Function not in map(type, values):
             return []
