@@ -1,5 +1,6 @@
 """Merging lists with commas: arguments, parameters, imported names and collections."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from heapq import merge as merge_sorted
@@ -27,6 +28,7 @@ MergeEntry = Callable[[Phrase, Phrase, Phrase], str]
 _KEYED = ("pair", "keyword_argument")
 _AROUND_RECORDS = ("return_statement", "yield", "list", "tuple", "set", "subscript")
 """A tuple in one of these is likely to be taken apart by position."""
+_REQUIREMENT = re.compile(r"""['"]([\w.-]+)(?:\[.*\])? *(?:[<>=~!]=|[<>]) *\d[^;]*""")
 _SORT_KEYS: tuple[Callable[[str], tuple[int, str]], ...] = (
     lambda text: (0 if text.isupper() else 1 if text[:1].isupper() else 2, text.lower()),
     lambda text: (0, text.lower()),
@@ -60,7 +62,7 @@ class ListMerge:
         numbers = list(dict.fromkeys(n for rows in self._stretches for n in self._order(*rows)))
         survivors = list(filter(self._survives, numbers))
         entries = [self._entry(number) for number in survivors]
-        if self._repeats(survivors) or self._disturbs_positions(survivors):
+        if self._repeats(survivors) or self._disturbs_positions(survivors) or self._lags():
             self._rules.add(DOUBTFUL)
         for number in set(self._aligned.rows[0]) - set(numbers):
             self._survives(number)
@@ -120,10 +122,21 @@ class ListMerge:
 
     def _repeats(self, merged: list[int]) -> bool:
         """Whether the merge has a key or value more often than either side."""
-        keys = (Texts(*(_key(e) if e else "" for e in self._aligned[n])) for n in merged)
+        keys = (Texts(*(_subject(e) if e else "" for e in self._aligned[n])) for n in merged)
         counts = Counter(each.preferring_ours() for each in keys)
-        ours, theirs = (Counter(map(_key, side.phrases)) for side in self._listings[1:])
+        ours, theirs = (Counter(map(_subject, side.phrases)) for side in self._listings[1:])
         return any(count > max(ours[key], theirs[key], 1) for key, count in counts.items())
+
+    def _lags(self) -> bool:
+        """Whether one side gave all entries a new shape, and the other adds one in the old."""
+        base, ours, theirs = (Counter(map(_shape, side.phrases)) for side in self._listings)
+        if self._kind in ("argument_list", "parameters") or len(base) != 1:
+            return False
+        (old,) = base
+        return any(
+            one.total() >= base[old] and not one[old] and other[old] > base[old]
+            for one, other in ((ours, theirs), (theirs, ours))
+        )
 
     def _disturbs_positions(self, merged: list[int]) -> bool:
         """Where a place gives the meaning, only one side may add or remove one."""
@@ -195,6 +208,18 @@ class ListMerge:
 
 def _key(entry: Phrase) -> str:
     return " ".join((entry.parts[0] if entry.kind in _KEYED else entry).meaning)
+
+
+def _subject(entry: Phrase) -> str:
+    """As the key, but "six" and "six>=1.2" are about one thing."""
+    found = _REQUIREMENT.fullmatch(entry.text)
+    return found[1] if found else _key(entry).removeprefix("\0'")
+
+
+def _shape(entry: Phrase) -> tuple[str, int]:
+    value = entry.parts[-1] if entry.kind in _KEYED else entry
+    width = sum(node.is_named for node in value.nodes) if value.kind == "tuple" else 0
+    return value.kind.removeprefix("concatenated_"), width
 
 
 def _rank(entry: Phrase) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
+from stemma.merge.calls import misfit_calls
 from stemma.merge.checks import newly_undefined
 from stemma.merge.flaws import new_flaws
 from stemma.merge.names import retired_attributes, retired_names
@@ -28,8 +29,10 @@ class Review:
     def _objections(self, merged: str, kept: Collection[str]) -> set[str]:
         texts = self._texts
         retired = *retired_names(texts, merged, kept), *retired_attributes(texts, merged)
+        misfits = misfit_calls(merged, texts.ours, texts.theirs)
         return {
             *(f"`{name}` would be undefined" for name in self.undefined(merged)),
             *(f"one side removed every `{name}`, and the other adds a use" for name in retired),
+            *(f"a call of `{name}` would not fit its new parameters" for name in misfits),
             *new_flaws(merged, texts.ours, texts.theirs),
         }
