@@ -195,3 +195,13 @@ def test_a_process_of_its_own_answers_the_same(project, options):
     done = subprocess.run(command, cwd=project.root, capture_output=True, text=True)
     assert (done.returncode, (project.root / "ours").read_bytes()) == (result.exit_code, data)
     assert done.stderr.splitlines()[-1] == result.stderr.splitlines()[-1]
+
+
+def test_a_rule_or_conflict_that_recurs_is_told_once(project):
+    text = "def f():\n  g({0})\n\n\ndef h():\n  g({0})\n  i()\n  x = {1}\n  j()\n  y = {1}\n"
+    edits = {"base": ("", 0), "ours": ("a=1", 1), "theirs": ("b=1", 2)}
+    result, *_ = run(project, {side: text.format(*edit) for side, edit in edits.items()})
+    assert result.stderr.splitlines() == [
+        "stemma: ours: merged the entries of a list [lists] (2 places)",
+        "stemma: ours::h: both changed, left in conflict (2 places)",
+    ]

@@ -1,5 +1,6 @@
 """What `stemma merge` does to its files."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,7 +12,7 @@ from stemma.git.line_merge import line_merge
 from stemma.merge.rules import RULES
 
 if TYPE_CHECKING:
-    from stemma.merge.result import Merge
+    from stemma.merge.result import Conflict, Merge
 
 DEFAULT_MARKER_SIZE, MARKER_SIZES = 7, range(1, 1000)
 _DEFAULT_LABELS = ("ours", "base", "theirs")
@@ -32,18 +33,27 @@ class Outcome(NamedTuple):
         return [f"stemma: {name}: {warning}" for warning in (*self.problems, *fallback)]
 
     def told(self, name: str) -> Iterator[str]:
-        """The warnings, then a line for each rule applied and each conflict."""
+        """The warnings, then a line for each rule applied and each definition in conflict."""
 
-        def place(symbol: str) -> str:
-            return f"stemma: {name}::{symbol}" if symbol else f"stemma: {name}"
+        def line(symbols: Sequence[str], words: str) -> str:
+            shared = symbols[0] if len(set(symbols)) == 1 else ""
+            times = f" ({len(symbols)} places)" if symbols[1:] else ""
+            return f"stemma: {name}{shared and '::'}{shared}: {words}{times}"
 
         yield from self.warnings(name)
-        for symbol, rule in self.merge.resolutions if self.merge else ():
-            yield f"{place(symbol)}: {RULES[rule]} [{rule}]"
-        for conflict in self.merge.conflicts if self.merge else ():
-            guessed = f"guessed [{conflict.candidates[0].rule}]"
-            fate = guessed if self.is_clean else "left in conflict"
-            yield f"{place(conflict.symbol)}: {conflict.kind.replace('-', ' ')}, {fate}"
+        if self.merge is None:
+            return
+        resolutions = self.merge.resolutions
+        for rule in dict.fromkeys(each.rule for each in resolutions):
+            symbols = [each.symbol for each in resolutions if each.rule == rule]
+            yield line(symbols, f"{RULES[rule]} [{rule}]")
+        left = Counter((each.symbol, self._fate(each)) for each in self.merge.conflicts)
+        for (symbol, fate), count in left.items():
+            yield line([symbol] * count, fate)
+
+    def _fate(self, conflict: "Conflict") -> str:
+        fate = f"guessed [{conflict.candidates[0].rule}]" if self.is_clean else "left in conflict"
+        return f"{conflict.kind.replace('-', ' ')}, {fate}"
 
 
 def run_driver(
