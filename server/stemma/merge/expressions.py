@@ -17,9 +17,12 @@ from stemma.merge.versions import higher_version
 _PARAMETERS = ("default_parameter", "typed_parameter", "typed_default_parameter")
 _INDEPENDENT_PARTS = (
     *("function_definition", "class_definition", "parameter", "assignment", "assert_statement"),
-    *("call", "attribute", "pair", "keyword_argument", "with_clause", "statement"),
+    *("call", "attribute", "with_clause", "statement"),
 )
-"""In these, an edit of one part leaves the meaning of the others alone. Not so in `a > b`."""
+"""In these, an edit of one part leaves the meaning of the others alone.
+
+Not so in `a > b`, nor in `key=value`, where another key may be another option altogether.
+"""
 _NAMED_VALUES = ("assignment", "keyword_argument", "pair")
 _DEEPEST = 30
 _SETS = ("__all__", "__slots__", "except")

@@ -134,7 +134,7 @@ class ListMerge:
             return False
         (old,) = base
         return any(
-            one.total() >= base[old] and not one[old] and other[old] > base[old]
+            one and not one[old] and other[old] > base[old]
             for one, other in ((ours, theirs), (theirs, ours))
         )
 
@@ -216,10 +216,13 @@ def _subject(entry: Phrase) -> str:
     return found[1] if found else _key(entry).removeprefix("\0'")
 
 
-def _shape(entry: Phrase) -> tuple[str, int]:
+def _shape(entry: Phrase) -> str:
+    """The kind of its value. For a tuple, its columns and theirs, as in `(.(..))`."""
     value = entry.parts[-1] if entry.kind in _KEYED else entry
-    width = sum(node.is_named for node in value.nodes) if value.kind == "tuple" else 0
-    return value.kind.removeprefix("concatenated_"), width
+    if value.kind != "tuple":
+        return value.kind.removeprefix("concatenated_")
+    columns = (part for part in value.parts if part.node and part.node.is_named)
+    return "(" + "".join(_shape(each) if each.kind == "tuple" else "." for each in columns) + ")"
 
 
 def _rank(entry: Phrase) -> int:

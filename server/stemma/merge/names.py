@@ -1,30 +1,20 @@
-"""Names that one side retired while the other went on using them."""
+"""The names in a text, and the variables of a merged function."""
 
-import builtins
-import keyword
 import re
-import sys
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
 from stemma.merge.phrases import descendants
-from stemma.merge.result import Texts
-from stemma.merge.statements import IMPORTS, Item, stripped_lines
+from stemma.merge.statements import IMPORTS, Item
 from stemma.syntax.parse import parse, text_of
 from stemma.syntax.source import Source
 
-_TEXT = (
+STRING_OR_COMMENT = (
     r"""#.*|([bfruBFRU]{0,2}(?:('''|\"\"\")(?s:.*?)\2|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'))"""
 )
-_TEXT_OR_WORD = re.compile(rf"{_TEXT}|([^\W\d]\w*)")
-_TEXT_OR_CHAIN = re.compile(rf"{_TEXT}|(?:from|import) [\w.]+|([^\W\d][\w.]*)")
-_WORD, _ATTRIBUTE = re.compile(r"\w+"), re.compile(r"\b(?=(\w+\.\w+))")
-_ESTABLISHED = 3
-"""A name with fewer uses may vanish by chance, unless the file defines it."""
-_DEFINED = re.compile(r"\b(?:def|class) (\w+)|\bself\.(\w+) =")
+_TEXT_OR_WORD = re.compile(rf"{STRING_OR_COMMENT}|([^\W\d]\w*)")
 _BINDERS = ("assignment", "for_statement", "for_in_clause", "named_expression")
 
 
@@ -36,48 +26,6 @@ def words_of(text: str) -> Counter[str]:
         if "{" in string and re.match("[rR]?[fF]", string):
             words += words_of(" ".join(re.findall(r"{([^{}!:]*)", string)))
     return words
-
-
-def retired_names(texts: Texts, merged: str, kept: Collection[str]) -> set[str]:
-    """Names in the merge that one side had removed from the whole file."""
-    suspects = _contested(texts, _WORD).difference(kept, keyword.kwlist, dir(builtins), ["self"])
-    if not (gone := _gone(suspects, words_of, texts, merged)):
-        return gone
-    uses = words_of(texts.base)
-    defined = {"".join(groups) for groups in _DEFINED.findall(texts.base)}
-    return {name for name in gone if uses[name] >= _ESTABLISHED or name in defined}
-
-
-def retired_attributes(texts: Texts, merged: str) -> set[str]:
-    """Each `owner.name` in the merge that one side had removed from the whole file."""
-    pairs = _contested(texts, _ATTRIBUTE)
-    # No side can have renamed what belongs to the standard library.
-    suspects = {pair for pair in pairs if pair.partition(".")[0] not in sys.stdlib_module_names}
-    gone = _gone(suspects, _attributes, texts, merged)
-    return gone and gone & _attributes(texts.base)
-
-
-def _contested(texts: Texts, pattern: re.Pattern[str]) -> set[str]:
-    """What stands both in lines that one side removed and in lines that the other added."""
-    base, ours, theirs = (Counter(stripped_lines(text)) for text in texts)
-
-    def found(lines: Counter[str]) -> set[str]:
-        return set(pattern.findall("\n".join(lines)))
-
-    return found(base - ours) & found(theirs - base) | found(base - theirs) & found(ours - base)
-
-
-def _gone(
-    suspects: set[str], read: Callable[[str], Collection[str]], texts: Texts, merged: str
-) -> set[str]:
-    """Those that the merge has and a side lacks. Reading is slow, and mostly not needed."""
-    gone = suspects and suspects - (set(read(texts.ours)) & set(read(texts.theirs)))
-    return gone and gone.intersection(read(merged))
-
-
-def _attributes(text: str) -> set[str]:
-    chains = (chain.split(".") for chain in {found[-1] for found in _TEXT_OR_CHAIN.findall(text)})
-    return {".".join(pair) for chain in chains for pair in pairwise(chain)}
 
 
 def stale_locals(function: Sequence[Item], merged: str) -> dict[str, str | None]:

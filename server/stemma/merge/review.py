@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from stemma.merge.calls import misfit_calls
 from stemma.merge.checks import newly_undefined
 from stemma.merge.flaws import new_flaws
-from stemma.merge.names import retired_attributes, retired_names
 from stemma.merge.result import Texts
+from stemma.merge.retired import retired_attributes, retired_idioms, retired_names
 
 
 class Review:
@@ -28,7 +28,8 @@ class Review:
 
     def _objections(self, merged: str, kept: Collection[str]) -> set[str]:
         texts = self._texts
-        retired = *retired_names(texts, merged, kept), *retired_attributes(texts, merged)
+        retired = retired_names(texts, merged, kept) | retired_attributes(texts, merged)
+        retired = retired or retired_idioms(texts, merged)
         misfits = misfit_calls(merged, texts.ours, texts.theirs)
         return {
             *(f"`{name}` would be undefined" for name in self.undefined(merged)),
