@@ -1,11 +1,11 @@
 """Descending through blocks, definitions and clauses to what both sides changed."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from stemma.merge.expressions import merge_phrases
 from stemma.merge.lines import merge_lines, merge_neighbouring_lines
-from stemma.merge.matching import likeness
-from stemma.merge.names import read_too_early, renamed, stale_locals, words_of
+from stemma.merge.matching import likeness, token_counts
+from stemma.merge.names import read_too_early, renamed, stale_locals
 from stemma.merge.neighbours import Part, joined
 from stemma.merge.phrases import Phrase
 from stemma.merge.result import Piece, Resolution, Texts, settled_text
@@ -39,6 +39,11 @@ def _merge_items(base: Item, ours: Item, theirs: Item, scope: Scope) -> list[Pie
             return scope.by_lines(texts)
         return merge_blocks(clauses, scope)
     if len(suites := [suite for item in items if (suite := item.suite())]) == 3:
+        for item, suite in zip(items[1:], suites[1:], strict=True):
+            if not (item.is_definition and item.name == base.name) and _is_another(
+                suites[0], suite
+            ):
+                return scope.by_lines(texts)
         pieces = _merge_suites(suites, scope)
         is_function = base.kind == "function_definition"
         return _with_sound_variables(items, pieces, scope) if is_function else pieces
@@ -98,8 +103,28 @@ def _is_rebuilt(base: Block, side: Block) -> bool:
     (header, *body), (new_header, *new_body) = old[0], new[0]
     if new_body.count(header) > (body.count(header) if header == new_header else 0):
         return True  # A new statement of the same kind is around it.
-    if header == new_header or words_of(header) == words_of(new_header):
+    if token_counts(header) == token_counts(new_header):
         return False
+    if any(
+        f"el{first}" == later[0]
+        for first, row in ((header, new), (new_header, old))
+        for later in row
+    ):
+        return True  # An `if` became an `elif`, or the reverse.
     has_left = set(body).difference(new_body, *old[1:], [""])
     is_swapped = any(not has_left.isdisjoint(clause) for clause in new[1:])
     return is_swapped or (bool(has_left) and likeness(header, new_header) < _SAME_HEADER)
+
+
+def _is_another(base: Suite, side: Suite) -> bool:
+    """With a new header and at most half of the old body, it may only look like the old one."""
+    if base.header.meaning == side.header.meaning or not base.body.items:
+        return False
+    bodies = base.body, side.body
+    statements = [{item.phrase.meaning for item in body.items} for body in bodies]
+    lines = [set(stripped_lines(body.text)) - {""} for body in bodies]
+    return _is_mostly_gone(*statements) and _is_mostly_gone(*lines)
+
+
+def _is_mostly_gone(old: Set[object], new: Set[object]) -> bool:
+    return len(old & new) * 2 <= len(old)

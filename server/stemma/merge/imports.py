@@ -26,6 +26,11 @@ class Binding(NamedTuple):
     def name(self) -> str:
         return self.entry.rpartition(" ")[2].partition(".")[0]
 
+    @property
+    def subject(self) -> str:
+        """The name. For a star, the end of the module, which may be spelled in two ways."""
+        return self.name if self.entry != "*" else self.module.rpartition(".")[2] + ".*"
+
 
 class Import(NamedTuple):
     head: str
@@ -82,7 +87,7 @@ class Imports:
         base, ours, theirs = self._sets
         for binding in set(read_import(item.phrase).bindings) & self._one_sided:
             own, other = (ours, theirs) if binding in ours else (theirs, ours)
-            rivals = [b for b in other - base - own if b.name == binding.name != "*"]
+            rivals = [b for b in other - base - own if b.subject == binding.subject]
             if any(b.module or binding.module or " " in b.entry + binding.entry for b in rivals):
                 return True
             if self._is_given_up(binding) and self._is_bound_otherwise(binding):

@@ -1,5 +1,7 @@
 """Carrying one side's edits into lines that the other side wrapped, unwrapped or indented anew."""
 
+from collections import Counter
+
 from stemma.merge.diff import Edit, changes, common
 from stemma.merge.lines import indent_of, split_lines
 from stemma.merge.result import Texts
@@ -14,6 +16,8 @@ def _carry(base: list[str], shifted: list[str], edited: list[str]) -> str | None
     places = dict(common([line.strip() for line in base], [line.strip() for line in shifted]))
     if all(base[old] == shifted[new] or not base[old].strip() for old, new in places.items()):
         return None
+    if _new_headers(base, shifted) & _new_headers(base, edited):
+        return None  # Both sides made the same wrap, which must not be made twice.
     merged = list(shifted)
     for edit in reversed(changes(base, edited)):
         lines, anchors = edited[edit.new_start : edit.new_end], _anchors(edit, base)
@@ -33,6 +37,11 @@ def _carry(base: list[str], shifted: list[str], edited: list[str]) -> str | None
         start = places[anchors[0]] + edit.start - anchors[0]
         merged[start : start + edit.end - edit.start] = moved
     return "".join(merged)
+
+
+def _new_headers(base: list[str], side: list[str]) -> set[str]:
+    added = Counter(map(str.strip, side)) - Counter(map(str.strip, base))
+    return {line for line in added if line.endswith(":")}
 
 
 def _rewraps(old: list[str], new: list[str]) -> bool:
