@@ -156,13 +156,15 @@ def _alike(
     taken = set(origins.values())
     old = [i for i in range(gap.start, gap.end) if i not in taken]
     new = [i for i in range(gap.new_start, gap.new_end) if i not in origins]
-    if len(old) * len(new) > _MOST_COMPARISONS:
+    if not 0 < len(old) * len(new) <= _MOST_COMPARISONS:
         return []
+    # If its header or target lives on elsewhere, a neighbour that looks like it is another.
+    lasting = {look.hint for i, look in enumerate(side) if look.hint and i not in origins}
     words = cache(token_counts)
     scores = []
     for before, after in product(old, new):
         was, now = base[before], side[after]
-        if was.kind == now.kind:
+        if was.kind == now.kind and (was.hint == now.hint or was.hint not in lasting):
             is_hinted = (was.hint and was.hint == now.hint) or (is_only and not was.name)
             score = _shared(words(was.text), words(now.text)) + (_ALIKE if is_hinted else 0)
             scores.append((-score, before, after))
