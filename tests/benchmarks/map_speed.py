@@ -1,11 +1,10 @@
 """The time to write a project's whole map page, against the cold start of `ty server`.
 
 That is the time until ty has listed the callers of one top-level function.
-Processor times include child processes, and are 0 on Windows.
+Processor times include child processes. Needs POSIX.
 """
 
 import argparse
-import http.client
 import json
 import os
 import subprocess
@@ -13,10 +12,9 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from subprocess import DEVNULL, PIPE
 
-from stemma.syntax.files import read_source
-from stemma.syntax.outline import find_definition
+from call_graph_accuracy import outline
+from hierarchy_client import Client
 
 
 def main():
@@ -49,35 +47,14 @@ def write_map(root, scratch):
 
 def ask_ty(program, root, function):
     path, _, name = function.partition("::")
-    source, document = read_source(root / path), {"uri": (root / path).as_uri()}
-    line, column = find_definition(source, name).name_span.start
-    ty = subprocess.Popen([program, "server"], cwd=root, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+    line = next(found.line for found in outline(root / path)[0] if found.qualname == name)
+    client = Client(f"{program} server", root, timeout=300)
     try:
-        folders = [{"uri": root.as_uri(), "name": root.name}]
-        request(ty, "initialize", capabilities={}, workspaceFolders=folders)
-        send(ty, method="initialized", params={})
-        opened = document | {"languageId": "python", "version": 1, "text": source.text}
-        send(ty, method="textDocument/didOpen", params={"textDocument": opened})
-        place = {"textDocument": document, "position": {"line": line, "character": column}}
-        [item] = request(ty, "textDocument/prepareCallHierarchy", **place)
-        assert request(ty, "callHierarchy/incomingCalls", item=item), "ty found no caller"
+        client.initialize()
+        assert client.calls("incoming", path, line)[0], "ty found no caller"
     finally:
-        ty.kill()
-        ty.wait()
-
-
-def send(server, **message):
-    body = json.dumps({"jsonrpc": "2.0", **message}).encode()
-    server.stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
-    server.stdin.flush()
-
-
-def request(server, method, **params):
-    send(server, id=method, method=method, params=params)
-    while True:
-        length = int(http.client.parse_headers(server.stdout)["Content-Length"])
-        if (message := json.loads(server.stdout.read(length))).get("id") == method:
-            return message["result"]
+        client.process.kill()
+        client.process.wait()
 
 
 if __name__ == "__main__":
