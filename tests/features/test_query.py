@@ -57,6 +57,11 @@ def test_each_store_follows_the_files_and_survives_damage(project, own_folders, 
     assert callers(project, "shop/tax.py::Rate.of") == [["pay.py", "call", 1, 3]]
 
 
+def test_a_number_that_json_cannot_hold_is_null(project):
+    project.write(SHOP)
+    assert rows(project, "RETURN 0.0 / 0.0, [1.0 / 0.0], 0.5") == [[None, [None], 0.5]]
+
+
 def test_every_documented_example_finds_something(project):
     for name in "left", "right":
         calls = "".join(f"def {name}{n}(): return {name}{n + 1}()\n" for n in range(60))

@@ -1,6 +1,7 @@
 """`stemma query`."""
 
 import json
+import math
 from typing import Any
 
 import click
@@ -47,6 +48,8 @@ def _plain(value: Any) -> Any:
         return {str(k): _plain(v) for k, v in value.items() if str(k).upper() not in internal}
     if isinstance(value, list):
         return [_plain(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
     return value if isinstance(value, str | int | float | None) else str(value)
 
 
