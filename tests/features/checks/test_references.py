@@ -254,3 +254,22 @@ def test_what_a_docstring_calls_past_is_no_claim_in_its_example(project):
     project.write(user).commit("Start", CODE)
     project.commit("Drop", "#- shop/legacy_tax.py\n#- shop/cart.py\n")
     assert subjects(project) == ["MAX_ITEMS"]
+
+
+def test_a_note_on_an_earlier_version_is_no_claim(project):
+    user = '''
+        #- shop/bill.py
+        def bill():
+            """A bill.
+
+            .. versionchanged:: 4.3
+               It takes a country.
+
+               This goes to `flat_rate`.
+
+            It holds up to MAX_ITEMS.
+            """
+    '''
+    project.write(user).commit("Start", CODE)
+    project.commit("Drop", "#- shop/legacy_tax.py\n#- shop/cart.py\n")
+    assert subjects(project) == ["MAX_ITEMS"]

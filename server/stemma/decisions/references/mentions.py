@@ -20,6 +20,10 @@ _CODE_SPAN = re.compile(r"(?<!`)(`+)(?=[^\s`])[^`]+\1(?![`_])")
 _LOOKS_LIKE_CODE = re.compile(
     r"[^\W_]_+[^\W_]|(?:^|\.)_[^\W_]|[A-Z][^A-Z]*[a-z][A-Z]|[A-Z]{2}[a-z]{2}"
 )
+_VERSION_NOTE = re.compile(
+    r"^([ \t]*)\.\. version(?:added|changed|removed)::.*(?:\n(?:\1[ \t].*|[ \t\r]*$))*",
+    re.MULTILINE,
+)
 _TO_A_BRANCH = re.compile(
     r"https?://[^/]+/.+?/(?P<project>[^/]+)/(?:-/)?(?:blob|tree)/(?:main|master|develop|trunk|HEAD)"
     r"/(?P<path>[^#?]*[^#?.,;/]).*"
@@ -78,8 +82,12 @@ def mentions_in(passage: Passage, stance: Stance = "claim", is_prose: bool = Tru
 
 
 def claims_in(passage: Passage) -> list[Mention]:
-    """Of a comment or a docstring. What it once calls past, it means so in its examples too."""
-    mentions = mentions_in(passage)
+    """Of a comment or a docstring, without Sphinx's notes on earlier versions.
+
+    What it once calls past, it means so in its examples too.
+    """
+    notes = [passage.span(*note.span()) for note in _VERSION_NOTE.finditer(passage.text)]
+    mentions = [m for m in mentions_in(passage) if not any(n.touches(m.span.start) for n in notes)]
     past = {mention.text for mention in mentions if mention.stance != "claim"}
     return [mention for mention in mentions if mention.text not in past]
 
