@@ -300,3 +300,36 @@ def test_two_bugs_behind_one_test_take_a_bred_patch(project, no_fuzzing):
             assert [sizes(2, 2)[1], sizes(2, 3)[1], sizes(3, 2)[1]] == [True, False, False]
     """)
     assert added(json.loads(fix(project, "--json").stdout)) == ["return a * b, a == b"]
+
+
+def test_lazy_set_up_and_the_test_s_own_objects_do_not_draw_the_blame(project, no_fuzzing):
+    project.write("""
+        #- shop.py
+        LIMITS = {}
+
+        def limit():
+            if not LIMITS:
+                LIMITS.update(low=5)
+            return LIMITS["low"]
+
+        def pay(count, charge):
+            if count >= limit():
+                return charge()
+        #- test_shop.py
+        import pytest
+        from shop import pay
+
+        def refuse():
+            raise LookupError
+
+        @pytest.mark.parametrize("count", [4, 6, 7])
+        def test_others(count):
+            assert pay(count, list) == ([] if count > 5 else None)
+
+        def test_five_are_free():
+            pay(5, refuse)
+    """)
+    report = json.loads(fix(project, "--json").stdout)
+    reasons = {suspect["line"]: suspect["reason"] for suspect in report["suspects"]}
+    assert "raises" in reasons[10]
+    assert reasons[5].startswith("run by 1 of 1 failing and 3 passing")

@@ -101,6 +101,12 @@ CASES = [
     ("extra operand", "[1], 2", "return sum(a)", "return sum(a[b:])"),
     ("extra element", "1.5, 2", "return isinstance(a, int)", "return isinstance(a, (int, float))"),
     ("extra element", "'c', 2", "return a in ('a', 'b')", "return a in ('a', 'b', 'c')"),
+    (
+        "extra element",
+        "'Abc', 2",
+        "return a[:2].lower() in ['x']",
+        "return a[:2].lower() in ['x', 'ab']",
+    ),
     ("extra argument", "1, 2", "return round(a)", "return round(a, b)"),
     (
         "wider except clause",
@@ -117,6 +123,8 @@ CASES = [
     ),
     ("initial value", "0, 2", "if a:\n    c = 1\nreturn c", "c = 0\nif a:\n    c = 1\nreturn c"),
     ("inserted statement", "[], 2", "return a", "a.append(b)\nreturn a"),
+    ("inserted statement", "{}, 2", "return a", "a.clear()\nreturn a"),
+    ("extra condition", "'x', 2", "return a > 1", "return not isinstance(a, str) and a > 1"),
     ("deleted statement", "1, 2", "a += 1\nreturn a", "return a"),
     (
         "moved statement",

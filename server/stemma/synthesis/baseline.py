@@ -12,7 +12,7 @@ from stemma.verify.testing import Outcome, Runner, Trial, Watch
 
 _FAILURES_TRACED = 20
 _REPEATS = 5
-_TESTS_AT_ONCE = 50
+_TESTS_AT_ONCE, _TESTS_BEFORE = 50, 3
 _QUICK_SECONDS = 0.25
 
 
@@ -29,6 +29,8 @@ class Baseline:
     """They failed, and then passed when they were run again."""
     coverage: dict[str, dict[str, frozenset[int]]] = field(default_factory=dict)
     """The lines that each test runs, by path. A test that is absent may run any."""
+    set_up: dict[str, frozenset[int]] = field(default_factory=dict)
+    """The lines that run in whichever test comes first, such as those that fill a cache."""
     fails_alone: set[str] = field(default_factory=set)
     """The failing tests that fail in the same way without the others."""
     depends_on_order: bool = False
@@ -79,6 +81,8 @@ def trace_passing(runner: Runner, baseline: Baseline, job: Job, seconds: float) 
     files = {runner.tests[test].path for test in baseline.failing}
     quick.sort(key=lambda test: runner.tests[test].path not in files)
     deadline = time.monotonic() + seconds
+    if quick and baseline.telling:
+        baseline.set_up = _set_up(runner, baseline, quick[:_TESTS_BEFORE], watch)
     for start in range(0, len(quick), _TESTS_AT_ONCE):
         job.report("Tracing the passing tests", start, len(quick))
         traced = runner.run(4 * _QUICK_SECONDS, quick[start : start + _TESTS_AT_ONCE], watch)
@@ -91,6 +95,25 @@ def trace(runner: Runner, baseline: Baseline, test: str, watch: Watch) -> Outcom
     before = baseline.outcomes[test]
     limit = 0.1 if before.status == "timeout" else 0.5 + 8 * before.seconds
     return runner.run(limit, [test], watch)[test]
+
+
+def _set_up(
+    runner: Runner, baseline: Baseline, passing: list[str], watch: Watch
+) -> dict[str, frozenset[int]]:
+    """A failing test is traced alone, so it seems to run more than those traced in a row."""
+    test = baseline.telling[0]
+    if baseline.outcomes[test].status != "failed" or test not in baseline.fails_alone:
+        return {}
+    steps = [(t, 0.5 + 8 * baseline.outcomes[t].seconds) for t in (*passing, test)]
+    *earlier, again = next(runner.attempt([Trial(steps, watch=watch, stops_early=False)]))
+    if len(earlier) < len(passing) or again.status != "failed":
+        return {}
+    return {
+        path: lines.difference(again.lines.get(path, ())).intersection(
+            line for outcome in earlier for line in outcome.lines.get(path, ())
+        )
+        for path, lines in baseline.coverage[test].items()
+    }
 
 
 def _failed(outcomes: dict[str, Outcome]) -> list[str]:

@@ -5,6 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
+from msgspec.structs import replace
+
 from stemma.synthesis.baseline import Baseline
 from stemma.synthesis.code.donors import Donors
 from stemma.synthesis.code.kinds import dotted
@@ -41,7 +43,7 @@ def gather_clues(problem: Problem, baseline: Baseline, tests: Mapping[str, Test]
     paths = {path for test in baseline.telling for path in baseline.coverage[test]}
     modules = [problem.module(path) for path in sorted(paths) if path in problem.editable]
     return Clues(
-        [baseline.outcomes[test] for test in baseline.telling],
+        [_in_the_product(problem, baseline.outcomes[test]) for test in baseline.telling],
         frozenset(names),
         frozenset(name for name in names if uses[name] <= max(2, _COMMON * len(passing))),
         [x for x in dict.fromkeys(literals) if isinstance(x, int | float | str)],
@@ -60,6 +62,14 @@ def describe_failure(problem: Problem, test: Test, outcome: Outcome) -> str:
     function = _function_of(problem, test)
     source = problem.module(test.path).text(function)[:_LONGEST_TEST] if function else ""
     return f"{test.id}: {outcome}\n```python\n{source}\n```"
+
+
+def _in_the_product(problem: Problem, failure: Outcome) -> Outcome:
+    """An error in an object that the test passed in counts where the product used that object."""
+    own = [index for index, (path, _) in enumerate(failure.frames) if path in problem.editable]
+    if not own or failure.error == "AssertionError":
+        return failure
+    return replace(failure, frames=failure.frames[: own[-1] + 1])
 
 
 def _names_in(test: Function) -> set[str]:

@@ -84,11 +84,10 @@ def _suspects_in(
         covered = (baseline.coverage.get(test, {}).get(path, ()) for test in tests)
         return Counter(s for lines in covered for s in {at_line[n] for n in lines if n in at_line})
 
-    failing, passing, total = (
-        count(baseline.telling),
-        count(baseline.passing),
-        len(baseline.telling),
-    )
+    failing, total = count(baseline.telling), len(baseline.telling)
+    passing = count(baseline.passing)
+    for line in baseline.set_up.get(path, frozenset()) & at_line.keys():
+        passing[at_line[line]] = len(baseline.coverage.keys() - baseline.failing)
     quoted = _quoted_functions(module, clues)
     changed = problem.changed_lines(path)
     for statement in sorted(failing, key=module.start):
@@ -141,6 +140,14 @@ def _names_defined(node: ast.stmt) -> list[str]:
     return stored_names(node) if isinstance(node, ast.Assign) else []
 
 
+def _has_settings(node: ast.stmt) -> bool:
+    """Whether its header has values to edit: defaults, or the arguments of a decorator."""
+    if not isinstance(node, Function):
+        return False
+    values = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
+    return bool(values) or any(isinstance(part, ast.Call) for part in node.decorator_list)
+
+
 def _definitions_read(readers: list[Suspect]) -> Iterator[Suspect]:
     """Constants and default arguments. They ran at import, before anything was traced."""
     for reader in readers:
@@ -150,6 +157,6 @@ def _definitions_read(readers: list[Suspect]) -> Iterator[Suspect]:
         names |= {n.attr for part in parts for n in nodes(part, ast.Attribute)}
         classes = [a for a in module.ancestors(owner) if isinstance(a, ast.ClassDef)]
         for node in (*module.tree.body, *(classes[0].body if classes else ())):
-            if node is owner or not names.isdisjoint(_names_defined(node)):
+            if (node is owner and _has_settings(node)) or names.intersection(_names_defined(node)):
                 reason = f"read by line {reader.statement.lineno}"
                 yield Suspect(module, node, reader.cost + 0.5, reason)

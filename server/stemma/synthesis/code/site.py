@@ -159,12 +159,13 @@ class Site:
                     and node.attr not in self.seen.members.get(owner.type, ())
                 ):
                     return True
-        return self.raises("TypeError") or self.raises("AttributeError")
+        return self.raises("TypeError", "AttributeError")
 
-    def raises(self, error: str) -> bool:
-        """Whether a failing test ends here, with this error."""
+    def raises(self, *errors: str) -> bool:
+        """Whether a failing test ends here, with one of these errors if any are given."""
         places = {(self.module.path, line) for line in header_lines(self.statement)}
-        return any(f.error == error and places & set(f.frames[-1:]) for f in self.clues.failures)
+        ending = [f.error for f in self.clues.failures if places.intersection(f.frames[-1:])]
+        return any(error in errors or not errors for error in ending)
 
     def can_read(self, node: ast.AST, around: ast.AST | None = None) -> bool:
         """Whether code from elsewhere in the function has its variables here."""

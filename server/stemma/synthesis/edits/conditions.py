@@ -123,13 +123,13 @@ def _runs_where(site: Site, condition: ast.expr, *, is_true: bool) -> tuple[Runs
 
 
 def _joined(site: Site, node: ast.expr, word: str, clause: str) -> list[Splice]:
-    """The clause goes last, unless it must protect the condition from a missing value."""
+    """The clause goes last, unless it must protect the condition from a value."""
     module = site.module
     text = operand(module.text(node), Level.OR if word == "or" else Level.AND)
     subject = re.sub(r"^not | is (not )?None$|^\w+ [<>]=? len\(|\)$", "", clause)
-    if re.search(rf"\b{re.escape(subject)}[.\[]| in {re.escape(subject)}\b", text) or (
-        clause.endswith("None") and re.search(rf"\b{re.escape(subject)}\b", text)
-    ):
+    is_used = re.search(rf"\b{re.escape(subject)}[.\[]| in {re.escape(subject)}\b", text)
+    may_be_none = clause.endswith("None") and re.search(rf"\b{re.escape(subject)}\b", text)
+    if is_used or may_be_none or site.raises():
         return replace(module, node, f"{clause} {word} {text}")
     if isinstance(node, ast.BoolOp) and text == module.text(node):
         line = module.source.line(node.values[-1].lineno - 1)

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import contextlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -13,6 +14,7 @@ from stemma.synthesis.edits.writing import Change, Changes, insert_at, overwrite
 from stemma.verify.testing import Splice, Value
 
 _WORDS_TRIED = 4
+_PURE = ("lower", "upper", "casefold", "strip")
 
 
 def wider_except(site: Site) -> Changes:
@@ -178,12 +180,30 @@ def _singles_out(literal: str) -> str:
 
 
 def _literals(site: Site, node: ast.expr) -> list[object]:
-    """What a variable, or the first or last character of one, was in the failing tests."""
-    found: list[object] = [value.literal for value in _values(site, node)]
-    if isinstance(node, ast.Subscript) and (index := ast.unparse(node.slice)) in ("0", "-1"):
-        texts = (value.literal for value in _values(site, node.value))
-        found = [text[int(index)] for text in texts if isinstance(text, str) and text]
+    """What it was in the failing tests: a variable, a part of a string, or one in another case."""
+    found: list[object] = []
+    match node:
+        case ast.Subscript(value=owner, slice=key):
+            for text in (text for text in _literals(site, owner) if isinstance(text, str)):
+                with contextlib.suppress(ValueError, TypeError, IndexError):
+                    found.append(text[_index(key)])
+        case ast.Call(func=ast.Attribute(value=owner, attr=method), args=[]) if method in _PURE:
+            found = [getattr(t, method)() for t in _literals(site, owner) if isinstance(t, str)]
+        case _:
+            # Only a plain value has a literal. That of any other is None, too.
+            plain = (v for v in _values(site, node) if v.literal is not None or v.kind == "none")
+            found = [value.literal for value in plain]
     return list(dict.fromkeys(found))
+
+
+def _index(key: ast.expr) -> int | slice:
+    """Raises ValueError unless it is made of literals."""
+    if isinstance(key, ast.Slice):
+        return slice(
+            *(part and ast.literal_eval(part) for part in (key.lower, key.upper, key.step))
+        )
+    index: int = ast.literal_eval(key)
+    return index
 
 
 def _values(site: Site, node: ast.expr) -> list[Value]:

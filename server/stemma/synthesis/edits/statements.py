@@ -136,11 +136,25 @@ def _new_statements(site: Site, variables: dict[str, str]) -> Iterator[tuple[flo
             yield from ((5.2 - idle, f"{name} = {flag}") for flag in (True, False))
         elif kind == "list":
             yield from ((6, f"{name}.{method}()") for method in ("pop", "sort", "reverse", "clear"))
+        elif name in site.seen.values:
+            members = site.seen.members.get(site.seen.values[name].type, ())
+            yield from ((5.4, f"{name}.{m}()") for m in members if m in _commands(module))
     for known in nodes(scope, ast.stmt):
         is_short = known.lineno == known.end_lineno and not is_docstring(known)
         if isinstance(known, _SIMPLE) and is_short and site.can_read(known):
             yield 5.3 + abs(known.lineno - site.statement.lineno) / 40, module.text(known)
     yield from ((5.8, line) for line in _habits_of(module, module.parent(scope)))
+
+
+@lru_cache(maxsize=32)
+def _commands(module: Module) -> set[str]:
+    """Methods that are called only for their effect, and so are easily forgotten."""
+    found = {"clear", "close", "flush"}
+    for statement in module.statements:
+        match statement:
+            case ast.Expr(value=ast.Call(func=ast.Attribute(attr=name), args=[], keywords=[])):
+                found.add(name)
+    return found
 
 
 def _starts_blank(site: Site, name: str) -> bool:
