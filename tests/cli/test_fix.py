@@ -9,6 +9,7 @@ import pytest
 from stemma.core.job import Job
 from stemma.mcp import acting
 from stemma.mcp.session import Session
+from stemma.synthesis.edits import FAMILIES
 from stemma.synthesis.models import ModelError, ScriptedModel
 from stemma.verify.trust import grant
 from tests.support.programs import program, require
@@ -333,3 +334,31 @@ def test_lazy_set_up_and_the_test_s_own_objects_do_not_draw_the_blame(project, n
     reasons = {suspect["line"]: suspect["reason"] for suspect in report["suspects"]}
     assert "raises" in reasons[10]
     assert reasons[5].startswith("run by 1 of 1 failing and 3 passing")
+
+
+def test_a_patch_that_switches_off_what_passing_tests_ran_is_not_offered(project, monkeypatch):
+    monkeypatch.setattr(
+        "stemma.synthesis.agenda.FAMILIES", [f for f in FAMILIES if f.name == "constant"]
+    )
+    project.write("""
+        #- shop.py
+        class Cart:
+            def __init__(self):
+                self.is_open = False
+
+            def add(self, items):
+                if not self.is_open:
+                    self.first = next(items, None)
+                return list(items)
+        #- test_shop.py
+        from shop import Cart
+
+        def test_none():
+            assert Cart().add(iter([])) == []
+
+        def test_one():
+            assert Cart().add(iter([1])) == [1]
+    """)
+    result = fix(project, "--apply")
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "is not offered: it switches off line 7" in result.stderr

@@ -62,6 +62,22 @@ def test_a_change_that_many_passing_tests_overlook_is_doubtful(changed, failing,
     assert finalist.is_doubtful == is_doubtful
 
 
+def traced(*lines):
+    return Outcome("passed", lines={"shop.py": frozenset(lines)})
+
+
+@pytest.mark.parametrize(
+    ("passing_ran", "now_run", "switched_off", "is_doubtful"),
+    [((2, 3), (2, 4), 3, True), ((2, 4), (2, 4), None, True), ((2, 3), (2, 3), None, False)],
+)
+def test_a_branch_that_no_test_reaches_any_more(passing_ran, now_run, switched_off, is_doubtful):
+    coverage = {"test": traced(2, 3).lines, "other": traced(*passing_ran).lines}
+    baseline = Baseline({"test": FAILURE, "other": traced()}, 0, coverage=coverage)
+    after = {"test": traced(2, 4), "other": traced(*now_run)}
+    finalist = examined(candidate("if rate", "if not rate"), baseline, after)
+    assert (finalist.switches_off, finalist.is_doubtful) == (switched_off, is_doubtful)
+
+
 def test_code_whose_edits_help_comes_before_code_whose_edits_change_nothing():
     responses, helps, idles = Responses(BASELINE), candidate("* rate", ""), candidate(".title", "")
     responses.note(Ruling(helps, 1, "other", FAILURE))

@@ -119,7 +119,8 @@ def _summary(result: Repair, seconds: float) -> str:
         left = result.patches[0].still_failing
         if (mended := sum(f.test.id not in left for f in result.failures)) < len(result.failures):
             failing = f"{mended} of {failing}"
-        return f"Found {found} for {failing}, of {effort}."
+        warning = " The first is doubtful." * (result.patches[0].is_doubtful and noun == "patch")
+        return f"Found {found} for {failing}, of {effort}.{warning}"
     if not result.failures and result.flaky:
         return (
             "No test fails reliably, so there is nothing to search by. Mend the flaky tests "

@@ -11,13 +11,13 @@ from stemma.synthesis.baseline import Baseline
 from stemma.synthesis.behaviour import Disturbance
 from stemma.synthesis.candidate import Candidate
 from stemma.synthesis.code.kinds import dotted
-from stemma.synthesis.code.module import Function, Module, blocks_in, last_line, nodes
+from stemma.synthesis.code.module import Function, Module, blocks_in, nodes
+from stemma.synthesis.paths import compare_paths
 from stemma.verify.testing import Outcome
 
 _DISTURBANCE_COST, _MOST_DISTURBANCE_COST = 0.8, 2.5
 _MANY_UNNOTICED = 6
 """For each failing test."""
-_ADDING_A_CASE = ("extra condition", "extra element", "guard", "wider except clause")
 
 
 @dataclass
@@ -28,6 +28,8 @@ class Finalist:
     reasons: list[str] = field(default_factory=list)
     """Why it is doubtful."""
     still_failing: tuple[str, ...] = ()
+    switches_off: int | None = None
+    """A line that passing tests ran, and that none runs now. Such a patch is not offered."""
 
     @property
     def is_doubtful(self) -> bool:
@@ -62,22 +64,11 @@ def examined(candidate: Candidate, baseline: Baseline, traced: Mapping[str, Outc
     finalist = Finalist(candidate)
     for caveat in dict.fromkeys(edit.caveat for edit in candidate.edits if edit.caveat):
         finalist.suspect(1, caveat)
-    kept = list(_lines_kept(candidate))
-    known = {test: baseline.coverage[test] for test in traced if test in baseline.coverage}
-    ran = {t: {k for k in kept if k[1] in known[t].get(k[0], ())} for t in known}
-    runs = {t: {k for k in kept if k[2] in traced[t].lines.get(k[0], ())} for t in traced}
-    passing = [test for test in known if baseline.outcomes[test].has_passed]
-    # A new case rightly takes the failing tests off the path that they took.
-    adds_a_case = all(edit.family in _ADDING_A_CASE for edit in candidate.edits)
-    reached = {line for test in (passing if adds_a_case else known) for line in ran[test]}
-    reached |= {line for lines in ran.values() for line in lines if _is_guarded(candidate, line)}
-    untraced = [lines for test, lines in baseline.coverage.items() if test not in traced]
-    reached -= {k for k in reached if any(k[1] in lines.get(k[0], ()) for lines in untraced)}
-    if lost := reached.difference(*runs.values()):
-        finalist.suspect(2.5, f"no test reaches line {min(lost)[1]} any more")
-    # A right patch mostly leaves the passing tests on the paths that they took.
-    if passing:
-        finalist.doubt += sum(ran[test] != runs[test] for test in passing) / len(passing) / 2
+    paths = compare_paths(candidate, baseline, traced)
+    finalist.switches_off = paths.switched_off
+    if paths.unreached:
+        finalist.suspect(2.5, f"no test reaches line {paths.unreached} any more")
+    finalist.doubt += paths.diverted / 2
     modules = {edit.suspect.module.path: edit.suspect.module for edit in candidate.edits}
     for path, _, after in candidate.file_edits:
         names = {symbol.qualname for symbol in candidate.symbols if symbol.path == path}
@@ -91,32 +82,6 @@ def examined(candidate: Candidate, baseline: Baseline, traced: Mapping[str, Outc
             if _unused(before) - _unused(now):  # It uses what its author meant to.
                 finalist.doubt -= 1
     return finalist
-
-
-def _is_guarded(candidate: Candidate, line: tuple[str, int, int]) -> bool:
-    """Whether the line is in the body of an `if` that the candidate edits."""
-    return any(
-        suspect.module.path == line[0]
-        and isinstance(branch := suspect.statement, ast.If)
-        and branch.body[0].lineno <= line[1] <= last_line(branch.body[-1])
-        for suspect in (edit.suspect for edit in candidate.edits)
-    )
-
-
-def _lines_kept(candidate: Candidate) -> Iterator[tuple[str, int, int]]:
-    """The path and the old and new numbers of the untouched lines in the edited functions."""
-    for path, before, after in candidate.file_edits:
-        assert before
-        splices = [splice for splice in candidate.splices if splice.path == path]
-        own = (edit.suspect for edit in candidate.edits if edit.suspect.module.path == path)
-        for line in {line for suspect in own for line in suspect.reach or ()}:
-            start = before.line_starts[line - 1]
-            end = start + len(before.line(line - 1).encode())
-            if not any(s.start < end and start < s.end for s in splices):
-                shift = sum(
-                    len(s.text.encode()) - (s.end - s.start) for s in splices if s.end < end
-                )
-                yield path, line, after.position(end + shift).line + 1
 
 
 def _signs(before: Function, after: Function) -> Iterator[tuple[float, str]]:

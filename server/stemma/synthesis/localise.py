@@ -94,15 +94,18 @@ def _suspects_in(
         if (function := module.function_around(statement)) is None:
             continue
         ochiai = failing[statement] / math.sqrt(total * (failing[statement] + passing[statement]))
-        cost = -2 * math.log(ochiai) + _NOT_IN_EVERY_FAILURE * (failing[statement] < total)
         reasons = [
             f"run by {failing[statement]} of {total} failing and {passing[statement]} passing"
         ]
         places = {(path, line) for line in header_lines(statement)}
         frames = [failure.frames for failure in clues.failures]
+        raises = any(places & set(f[-1:]) for f in frames)
+        # Failures that end at different lines may well have different causes.
+        is_bypassed = failing[statement] < total and not raises
+        cost = -2 * math.log(ochiai) + _NOT_IN_EVERY_FAILURE * is_bypassed
         is_focus = problem.focus == Symbol(path, module.qualname(function))
         for weight, applies, reason in (
-            (_RAISES_HERE - _IN_TRACEBACK, any(places & set(f[-1:]) for f in frames), "raises"),
+            (_RAISES_HERE - _IN_TRACEBACK, raises, "raises"),
             (_IN_TRACEBACK, any(places & set(f) for f in frames), "in the traceback"),
             (_NAMED_BY_TEST, _is_named(module, function, clues), "named by the test"),
             (_QUOTED, function in quoted, "quoted by the failure"),

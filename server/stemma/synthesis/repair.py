@@ -88,6 +88,7 @@ def repair(problem: Problem, result: Repair, job: Job, deadline: float, listener
                 cleanup.callback(seeds.close)
             search = Search(runner, baseline, result.suspects, clues, result.beliefs, job, seeds)
             result.tried = search.tried
+            cleanup.callback(_note_the_dismissed, search, result)
             chooser = Chooser(vetter, Fuzzer(runner, baseline, job), result.beliefs, problem)
             vetting_seconds = 1 + 2.5 * start_seconds + min(2.5 * baseline.seconds, budget / 10)
             vetting_seconds = min(vetting_seconds, budget / 3)
@@ -102,6 +103,15 @@ def repair(problem: Problem, result: Repair, job: Job, deadline: float, listener
                     result.notes.append(f"{best} passed, but no time was left to check it.")
                     raise
             result.is_exhausted = search.is_exhausted
+
+
+def _note_the_dismissed(search: Search, result: Repair) -> None:
+    if search.dismissed and not result.patches:
+        best = min(search.dismissed, key=lambda finalist: finalist.cost)
+        result.notes.append(
+            f"{best.candidate} passes, but is not offered: it switches off "
+            f"line {best.switches_off}, which passing tests ran."
+        )
 
 
 def _test_files(runner: Runner) -> set[str]:

@@ -52,6 +52,8 @@ class Search:
         self.finalists: list[Finalist] = []
         self.partial: list[Finalist] = []
         """They mend the failing tests that run them, but there are others."""
+        self.dismissed: list[Finalist] = []
+        """They pass, but by switching code off."""
         self._settle_at = math.inf
         self._behaviour = Behaviour(runner, baseline)
         self._judge = Judge(runner, baseline)
@@ -92,17 +94,30 @@ class Search:
     def _surcharge(self, suspect: Suspect, doubts: Aspect) -> float:
         return self._beliefs.surcharge(doubts, suspect.symbol) + self._responses.surcharge(suspect)
 
+    def _admit(self, candidate: Candidate) -> Finalist | None:
+        """Unless it passes by switching code off: its author wrote that code to be run."""
+        finalist = self._examine(smallest := self._without_spare_edits(candidate))
+        if finalist.switches_off and smallest != candidate:  # A spare edit removed that code.
+            finalist = self._examine(candidate)
+        if not finalist.switches_off:
+            return finalist
+        self.dismissed.append(finalist)
+        return None
+
     def _examine(self, candidate: Candidate) -> Finalist:
         if _edits_a_constant(candidate):  # Rebinding it misses the code that used it at import.
             candidate = replace(candidate, isolation="process")
         finalist = examined(candidate, self._baseline, self._judge.coverage(candidate))
-        mended = len(self._baseline.failing) - len(candidate.leaves)
-        finalist.weigh(self._behaviour.disturbance(candidate), mended)
+        if not finalist.switches_off:
+            mended = len(self._baseline.failing) - len(candidate.leaves)
+            finalist.weigh(self._behaviour.disturbance(candidate), mended)
         return finalist
 
     def _keep_partial(self, candidate: Candidate) -> None:
         """After a natural one, the other tests get only a little more time."""
-        finalist = self._examine(candidate := self._without_spare_edits(candidate))
+        if not (finalist := self._admit(candidate)):
+            return
+        candidate = finalist.candidate
         for other in sorted(self.partial, key=lambda other: other.cost):
             if set(other.candidate.leaves).isdisjoint(candidate.leaves):
                 both = Candidate(other.candidate.edits + candidate.edits, lead=candidate.leaves[0])
@@ -128,7 +143,7 @@ class Search:
                 is_bred = len(candidate.edits) > 1 and candidate.lead
                 self.tried["combination" if is_bred else family] += 1
             if ruling.test is None:
-                self.finalists.append(self._examine(self._without_spare_edits(candidate)))
+                self.finalists += filter(None, [self._admit(candidate)])
             elif not self._postpone(ruling):
                 if candidate.delay != _UNSHARED_DELAY:
                     self._population.consider(ruling)

@@ -75,7 +75,8 @@ def command(
     if apply and chosen and is_whole:
         apply_edits(snapshot, f"Fix with {chosen.title}", chosen.edits)
         if not as_json:
-            say(f"Applied patch {pick}. `stemma undo` takes it back.", err=True)
+            warning = ", which is doubtful" * chosen.is_doubtful
+            say(f"Applied patch {pick}{warning}. `stemma undo` takes it back.", err=True)
     if as_json:
         say_json(_as_json(report) | {"applied": pick if apply and is_whole else None})
     sys.exit(0 if is_whole else 1)

@@ -47,9 +47,7 @@ def more_elements(site: Site) -> Changes:
                 for literal in list(dict.fromkeys([*seen, *site.clues.literals]))[:8]:
                     cost = 3 if literal in seen else 4.5
                     text = module.literal(literal)
-                    others = [getattr(option, "value", None) for option in options.elts]
-                    is_alike = literal is None or _style(literal) in map(_style, others)
-                    caveat = "" if is_alike else _singles_out(text)
+                    caveat = _singling_out(literal, options.elts)
                     yield Change(cost, _one_more(site, options, text), caveat)
             case ast.Compare(
                 left=subject,
@@ -61,9 +59,8 @@ def more_elements(site: Site) -> Changes:
                     if type(literal) is type(only.value):
                         text = f"{test} ({module.text(only)}, {module.literal(literal)})"
                         cost = 3.5 if isinstance(literal, str) else 6
-                        yield Change(
-                            cost, replace(module, node, text), _singles_out(module.literal(literal))
-                        )
+                        caveat = _singling_out(literal, [only] * isinstance(literal, str))
+                        yield Change(cost, replace(module, node, text), caveat)
             case ast.Dict(keys=keys, values=[*_, last]) if _are_words(keys):
                 for word in _new_words(site, keys):
                     for value in _values_for(site, node, word):
@@ -175,8 +172,11 @@ def _style(value: object) -> object:
     return (value.isalpha(), value.isupper()) if isinstance(value, str) else type(value)
 
 
-def _singles_out(literal: str) -> str:
-    return f"it singles out `{literal}`, a value from a test"
+def _singling_out(literal: object, others: Sequence[ast.expr]) -> str:
+    """A caveat, unless it is like one of the values that it joins."""
+    styles = [_style(getattr(other, "value", None)) for other in others]
+    is_alike = literal is None or _style(literal) in styles
+    return "" if is_alike else f"it singles out `{literal!r}`, a value from a test"
 
 
 def _literals(site: Site, node: ast.expr) -> list[object]:
