@@ -132,7 +132,7 @@ def _summary(result: Repair, seconds: float) -> str:
         return (
             f"No patch for {failing}: they run no function that may be edited. Tests and their "
             "helpers never are, nor is a copy of the project that is installed elsewhere. Calls "
-            "that are made at import, as for a test's parameters, are not followed."
+            "that are made at import, or in another process, are not followed."
         )
     if result.is_exhausted:
         return (

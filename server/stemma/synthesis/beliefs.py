@@ -1,6 +1,14 @@
 """What a search takes for granted, and gives up as failures come in.
 
-While a belief is held, the edits that contradict it cost more, and so wait their turn.
+While a belief is held, the edits that contradict it cost more, and so wait their turn. The first
+failure, and then each round of refuted candidates, retracts the weakest of those it speaks against:
+
+    type           a TypeError or an AttributeError
+    precondition   any other exception, or a hang
+    postcondition  an assertion
+    overfit        a candidate passes the failing tests and breaks another
+    underfit       a round ends without a patch
+    drift          a candidate gets part of the way, which starts the breeding
 """
 
 import math

@@ -5,7 +5,8 @@ import time
 from stemma.core.job import Job
 from stemma.verify.testing import Outcome, Runner, Trial
 
-# Shares of the budget.
+# Shares of the budget. A test that outlasts the first is set aside for the vetting. A call of the
+# product that uses the second in processor time hangs, or the third if nothing else fails.
 _ONE_TEST, _ONE_CALL, _ONE_CALL_AGAIN = 1 / 3, 1 / 15, 1 / 8
 _LEAST_SECONDS = 0.05
 _TESTS_AT_ONCE, _SECONDS_AT_ONCE = 1000, 3

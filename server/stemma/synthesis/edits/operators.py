@@ -100,7 +100,8 @@ def other_keyword(site: Site) -> Changes:
     elif isinstance(statement, ast.Return) and site.is_in_loop:
         yield from (Change(4, overwrite(module, statement, w)) for w in ("continue", "break"))
     elif isinstance(statement, ast.Expr) and statement is module.block_of(statement)[-1]:
-        yield Change(3.5, overwrite(module, statement, f"return {text}"))
+        if not isinstance(statement.value, ast.Yield | ast.YieldFrom):
+            yield Change(3.5, overwrite(module, statement, f"return {text}"))
 
 
 def negation(site: Site) -> Changes:
