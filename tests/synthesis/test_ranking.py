@@ -5,7 +5,7 @@ import ast
 import pytest
 
 from stemma.syntax.source import Source
-from stemma.synthesis.baseline import Baseline
+from stemma.synthesis.baseline import Baseline, _is_worth_tracing
 from stemma.synthesis.behaviour import Disturbance
 from stemma.synthesis.candidate import Candidate, Edit
 from stemma.synthesis.code.module import Module
@@ -92,3 +92,12 @@ def test_the_variants_of_a_value_are_others_of_its_type(value):
     variants = [ast.literal_eval(literal) for literal in variants_of(value)]
     assert bool(variants) == (value != b"")
     assert all(type(variant) is type(value) and variant != value for variant in variants)
+
+
+@pytest.mark.parametrize(
+    ("test", "seconds", "is_traced"),
+    [("a[2]", 0.01, True), ("a[2]", 0.4, False), ("b", 0.4, True), ("b", 2, False)],
+)
+def test_a_slow_failure_is_traced_only_if_it_is_new_and_there_is_time(test, seconds, is_traced):
+    baseline = Baseline({test: Outcome("failed", seconds)}, 0, coverage={"a[1]": {}})
+    assert _is_worth_tracing(baseline, test, 5) == is_traced

@@ -66,7 +66,7 @@ def run_baseline(runner: Runner, job: Job, budget: float, seconds: float) -> Bas
             baseline.flaky.append(test)
             continue
         baseline.failing.append(test)
-        if not is_late and len(baseline.coverage) < _FAILURES_TRACED:
+        if not is_late and _is_worth_tracing(baseline, test, until - time.monotonic()):
             baseline.coverage[test] = trace(runner, baseline, test, Watch()).lines
             if not baseline.coverage[test]:  # It crashed, so it may run any.
                 del baseline.coverage[test]
@@ -92,9 +92,20 @@ def trace_passing(runner: Runner, baseline: Baseline, job: Job, seconds: float) 
 
 
 def trace(runner: Runner, baseline: Baseline, test: str, watch: Watch) -> Outcome:
+    return runner.run(_tracing_limit(baseline.outcomes[test]), [test], watch)[test]
+
+
+def _tracing_limit(before: Outcome) -> float:
+    return 0.1 if before.status == "timeout" else 0.5 + 8 * before.seconds
+
+
+def _is_worth_tracing(baseline: Baseline, test: str, seconds_left: float) -> bool:
+    """Tracing makes a test several times slower. A slow one must have something new to tell."""
     before = baseline.outcomes[test]
-    limit = 0.1 if before.status == "timeout" else 0.5 + 8 * before.seconds
-    return runner.run(limit, [test], watch)[test]
+    if not baseline.coverage or before.status == "timeout" or before.seconds < _QUICK_SECONDS:
+        return len(baseline.coverage) < _FAILURES_TRACED
+    is_new = all(t.partition("[")[0] != test.partition("[")[0] for t in baseline.coverage)
+    return is_new and _tracing_limit(before) < seconds_left
 
 
 def _set_up(
@@ -104,7 +115,7 @@ def _set_up(
     test = baseline.telling[0]
     if baseline.outcomes[test].status != "failed" or test not in baseline.fails_alone:
         return {}
-    steps = [(t, 0.5 + 8 * baseline.outcomes[t].seconds) for t in (*passing, test)]
+    steps = [(t, _tracing_limit(baseline.outcomes[t])) for t in (*passing, test)]
     *earlier, again = next(runner.attempt([Trial(steps, watch=watch, stops_early=False)]))
     if len(earlier) < len(passing) or again.status != "failed":
         return {}

@@ -88,7 +88,9 @@ class Judge:
 
     def coverage(self, candidate: Candidate) -> dict[str, Outcome]:
         """Its tests, traced, as far as they are quick."""
-        tests = self._within(_TRACED_SECONDS, self.plan(candidate))
+        known = self._baseline.coverage
+        quick = [test for test in self.plan(candidate) if test in known or not self._is_slow(test)]
+        tests = self._within(_TRACED_SECONDS, quick)
         if candidate.is_fresh or not tests:
             return {}
         trial = self._trial(replace(candidate, patience=10), tests)
