@@ -92,6 +92,7 @@ def other_operator(site: Site) -> Changes:
 def other_keyword(site: Site) -> Changes:
     module, statement = site.module, site.statement
     start, text = module.start(statement), module.text(statement)
+    is_last = statement is module.block_of(statement)[-1]
     if isinstance(statement, ast.Break | ast.Continue):
         yield Change(2, overwrite(module, statement, _KEYWORDS[text]))
     elif isinstance(statement, ast.If | ast.While):
@@ -99,9 +100,8 @@ def other_keyword(site: Site) -> Changes:
         yield Change(4, [Splice(module.path, start, start + len(word), _KEYWORDS[word])])
     elif isinstance(statement, ast.Return) and site.is_in_loop:
         yield from (Change(4, overwrite(module, statement, w)) for w in ("continue", "break"))
-    elif isinstance(statement, ast.Expr) and statement is module.block_of(statement)[-1]:
-        if not isinstance(statement.value, ast.Yield | ast.YieldFrom):
-            yield Change(3.5, overwrite(module, statement, f"return {text}"))
+    elif isinstance(statement, ast.Expr) and is_last and not text.startswith("yield "):
+        yield Change(3.5, overwrite(module, statement, f"return {text}"))
 
 
 def negation(site: Site) -> Changes:
