@@ -39,11 +39,8 @@ def _merge_items(base: Item, ours: Item, theirs: Item, scope: Scope) -> list[Pie
             return scope.by_lines(texts)
         return merge_blocks(clauses, scope)
     if len(suites := [suite for item in items if (suite := item.suite())]) == 3:
-        for item, suite in zip(items[1:], suites[1:], strict=True):
-            if not (item.is_definition and item.name == base.name) and _is_another(
-                suites[0], suite
-            ):
-                return scope.by_lines(texts)
+        if _edits_what_was_replaced(items, suites):
+            return scope.by_lines(texts)
         pieces = _merge_suites(suites, scope)
         is_function = base.kind == "function_definition"
         return _with_sound_variables(items, pieces, scope) if is_function else pieces
@@ -114,6 +111,18 @@ def _is_rebuilt(base: Block, side: Block) -> bool:
     has_left = set(body).difference(new_body, *old[1:], [""])
     is_swapped = any(not has_left.isdisjoint(clause) for clause in new[1:])
     return is_swapped or (bool(has_left) and likeness(header, new_header) < _SAME_HEADER)
+
+
+def _edits_what_was_replaced(items: Sequence[Item], suites: Sequence[Suite]) -> bool:
+    def content(side: int) -> list[tuple[str, ...]]:
+        suite = suites[side]
+        return [item.phrase.meaning for item in (*suite.decorators.items, *suite.body.items)]
+
+    return any(
+        _is_another(suites[0], suites[side]) and content(other) not in (content(0), content(side))
+        for side, other in ((1, 2), (2, 1))
+        if not (items[side].is_definition and items[side].name == items[0].name)
+    )
 
 
 def _is_another(base: Suite, side: Suite) -> bool:
