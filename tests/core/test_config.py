@@ -34,6 +34,7 @@ def test_a_repository_cannot_name_a_program_or_an_address(project):
     [
         ("Exclude = []", "Did you mean `exclude`?"),
         ("check.rules.stale_reference = 'off'", "Did you mean `check.rules.stale-reference`?"),
+        ("check.rules.stale-context = 'HINT'", "`information`, `hint`, `off`."),
         ("fix.budget = 'long'", "Expected `float`, got `str`."),
     ],
 )

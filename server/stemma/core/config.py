@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, get_args
 import msgspec
 
 from stemma.core.folders import config_folder
-from stemma.core.settings import USER_ONLY, Rule, Section, Settings
+from stemma.core.settings import USER_ONLY, Provider, Rule, Section, Settings, Severity
 
 Table = Mapping[str, Any]
 
@@ -92,7 +92,11 @@ def _overlay(below: Table, above: Table) -> Table:
 def _advice(name: str, error: msgspec.ValidationError) -> str:
     known = [*_names(Settings()), *(f"check.rules.{rule}" for rule in get_args(Rule))]
     if name in known:
-        return re.sub(r" - at `.*", "", str(error)) + "."
+        cause = re.sub(r" - at `.*", "", str(error)) + "."
+        if cause.startswith("Invalid enum value"):
+            choices = get_args(Provider) if name == "model" else (*get_args(Severity), "off")
+            return f"{cause} Use one of {', '.join(f'`{choice}`' for choice in choices)}."
+        return cause
     nearest = difflib.get_close_matches(name.lower().replace("_", "-"), known, n=1)
     return f"Did you mean `{nearest[0]}`?" if nearest else "There is no such setting."
 

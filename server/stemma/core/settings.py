@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 Severity = Literal["error", "warning", "information", "hint"]
+Provider = Literal["ollama", "openai", "anthropic"]
 Rule = Literal[
     "stale-reference", "broken-citation", "superseded-citation", "stale-context", "low-confidence"
 ]
@@ -32,7 +33,7 @@ class FixSettings(Section, frozen=True):
 
 
 class ModelSettings(Section, frozen=True):
-    provider: Literal["ollama", "openai", "anthropic"]
+    provider: Provider
     name: str
     url: str | None = None
 
