@@ -77,7 +77,7 @@ def _kinds_of(name: str, exceptions: Collection[str]) -> set[str]:
     }
 
 
-def _not_of_the_past(text: str, names: set[str]) -> set[str]:
+def _not_of_the_past(text: str, names: Collection[str]) -> set[str]:
     def is_past(name: str) -> bool:
         return any(stance_of(text, *at.span()) for at in re.finditer(rf"\b{name}\b", text))
 
