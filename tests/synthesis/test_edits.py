@@ -142,6 +142,19 @@ def test_a_family_writes_its_edit_as_a_person_would(tmp_path, name, arguments, b
     assert function(after) in results(sites, family(name))
 
 
+@pytest.mark.parametrize(("value", "is_tested"), [("a > 1", False), ("b", True)])
+def test_a_flag_is_not_tested_for_none(tmp_path, value, is_tested):
+    sites = sites_in(tmp_path, function(f"c = {value}\nif c:\n    return 1"), ["f(0, False)"])
+    assert any("c is not None" in text for text in results(sites, family("None test"))) == is_tested
+
+
+def test_a_condition_is_not_joined_with_its_opposite(tmp_path):
+    sites = sites_in(tmp_path, function("return 1 if a else 2"), ["f(True, [])"], ["f(False, [1])"])
+    found = results(sites, family("extra condition"))
+    assert function("return 1 if a and b else 2") in found
+    assert function("return 1 if a and not a else 2") not in found
+
+
 def test_a_guard_keeps_the_line_ends_and_tabs_of_its_file(tmp_path):
     sites = sites_in(tmp_path, "def f(a):\r\n\treturn a.real", ["f(None)"], ["f(1)"])
     wanted = "def f(a):\r\n\tif a is None:\r\n\t\treturn None\r\n\treturn a.real"

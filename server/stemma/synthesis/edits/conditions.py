@@ -29,9 +29,9 @@ def extra_condition(site: Site, find: Finder = telling) -> Changes:
     module = site.module
     for node in site.conditions:
         is_constant = isinstance(node, ast.Constant)
-        for found in find(site, *_runs_where(site, node, is_true=False), 8):
+        for found in _new_to(site, node, find(site, *_runs_where(site, node, is_true=False), 8)):
             yield Change(3 + found.cost, _joined(site, node, "or", found.text), found.caveat)
-        for found in find(site, *_runs_where(site, node, is_true=True), 8):
+        for found in _new_to(site, node, find(site, *_runs_where(site, node, is_true=True), 8)):
             if not is_constant:
                 splices = _joined(site, node, "and", found.opposite)
                 yield Change(3 + found.cost, splices, found.caveat)
@@ -105,6 +105,12 @@ def _exits(site: Site) -> Iterator[tuple[float, str]]:
         if is_short and site.can_read(result) and module.parent(result) is not site.statement:
             costs[module.text(result)] = 0.3
     yield from ((cost, f"return {text}") for text, cost in costs.items())
+
+
+def _new_to(site: Site, condition: ast.expr, found: list[Predicate]) -> list[Predicate]:
+    """Beside itself or its opposite, a condition says nothing new, or always the same."""
+    text = site.module.text(condition)
+    return [predicate for predicate in found if text not in (predicate.text, predicate.opposite)]
 
 
 def _runs_where(site: Site, condition: ast.expr, *, is_true: bool) -> tuple[Runs, Runs]:

@@ -3,7 +3,8 @@
 import ast
 from itertools import combinations
 
-from stemma.synthesis.code.kinds import NUMBERS, UNKNOWN, dotted, mismatch
+from stemma.synthesis.code.kinds import NUMBERS, UNKNOWN, dotted, kind_of, mismatch
+from stemma.synthesis.code.module import nodes
 from stemma.synthesis.code.precedence import Level, operand
 from stemma.synthesis.code.site import Site
 from stemma.synthesis.edits.writing import Change, Changes, overwrite, replace, replace_operator
@@ -138,7 +139,23 @@ def none_test(site: Site) -> Changes:
                 text = f"{default} if {name} is None else {name}"
             case _:
                 continue
-        yield Change(2.2, replace(module, node, text))
+        if not _is_a_flag(site, node.operand if isinstance(node, ast.UnaryOp) else node):
+            yield Change(2.2, replace(module, node, text))
+
+
+def _is_a_flag(site: Site, node: ast.expr) -> bool:
+    """A variable that only ever gets a truth value is never None."""
+    scope = site.outermost_scope
+    if not isinstance(node, ast.Name) or any(a.arg == node.id for a in nodes(scope, ast.arg)):
+        return False
+    names = (name for name in nodes(scope, ast.Name) if name.id == node.id)
+    stores = [site.module.parent(name) for name in names if isinstance(name.ctx, ast.Store)]
+    return bool(stores) and all(
+        isinstance(store, ast.Assign)
+        and not isinstance(store.value, ast.BoolOp | ast.IfExp)
+        and kind_of(store.value, {}) == "bool"
+        for store in stores
+    )
 
 
 def other_order(site: Site) -> Changes:
