@@ -1,6 +1,7 @@
 """Each case of `rules.txt` has a title, then the rules that must settle it or "conflict"."""
 
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -68,7 +69,10 @@ def test_a_deep_expression_is_no_trouble(edits_it):
     assert (len(result.conflicts), result.fallback) == (edits_it, "")
 
 
-def test_blocks_nested_beyond_the_stack_are_left_to_git():
+def test_blocks_nested_beyond_the_stack_are_left_to_git(request):
+    limit = sys.getrecursionlimit()  # An earlier test may have imported jedi, which raises it.
+    request.addfinalizer(lambda: sys.setrecursionlimit(limit))
+    sys.setrecursionlimit(1000)
     base = "".join(" " * depth + "if a:\n" for depth in range(95)) + " " * 95 + "f(a)\n"
     result = merged(base, base.replace("(a", "(a, k=1"), base.replace("(a", "(a, j=1"))
     assert result.fallback == "the file is nested too deeply"
