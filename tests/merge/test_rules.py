@@ -70,7 +70,7 @@ def test_a_deep_expression_is_no_trouble(edits_it):
 
 
 def test_blocks_nested_beyond_the_stack_are_left_to_git(request):
-    limit = sys.getrecursionlimit()  # An earlier test may have imported jedi, which raises it.
+    limit = sys.getrecursionlimit()  # An earlier test may have built a graph, which raises it.
     request.addfinalizer(lambda: sys.setrecursionlimit(limit))
     sys.setrecursionlimit(1000)
     base = "".join(" " * depth + "if a:\n" for depth in range(95)) + " " * 95 + "f(a)\n"
