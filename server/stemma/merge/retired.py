@@ -6,6 +6,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Collection
+from functools import lru_cache
 from itertools import pairwise
 
 from stemma.merge.names import STRING_OR_COMMENT, words_of
@@ -46,7 +47,7 @@ def retired_idioms(texts: Texts, merged: str) -> set[str]:
 
     Such a sweep, as from `yield from` to `await`, has missed the other side's new code.
     """
-    base, ours, theirs = (Counter(stripped_lines(text)) for text in texts)
+    base, ours, theirs = _line_counts(texts)
     found = set()
     for text, own, other in ((texts.ours, ours, theirs), (texts.theirs, theirs, ours)):
         swept = {run for run, count in _runs(base - own).items() if count >= _SWEEP}
@@ -56,6 +57,12 @@ def retired_idioms(texts: Texts, merged: str) -> set[str]:
                 run for run in swept if _squeezed(run) in result and _squeezed(run) not in side
             }
     return found
+
+
+@lru_cache(maxsize=1)
+def _line_counts(texts: Texts) -> tuple[Counter[str], ...]:
+    """Each of the three checks needs them, for every result that is reviewed."""
+    return tuple(Counter(stripped_lines(text)) for text in texts)
 
 
 def _runs(lines: Counter[str]) -> Counter[str]:
@@ -73,7 +80,7 @@ def _squeezed(text: str) -> str:
 
 def _contested(texts: Texts, pattern: re.Pattern[str]) -> set[str]:
     """What stands both in lines that one side removed and in lines that the other added."""
-    base, ours, theirs = (Counter(stripped_lines(text)) for text in texts)
+    base, ours, theirs = _line_counts(texts)
 
     def found(lines: Counter[str]) -> set[str]:
         return set(pattern.findall("\n".join(lines)))
